@@ -1,0 +1,51 @@
+"""Scatter and gather for NumPy arrays on the browser's GPU."""
+
+from . import reference
+from .array import DeviceArray
+from .creation import asarray, from_gpu_buffer, full, zeros
+from .edges import Edges
+from .errors import DeviceLostError, WebGPUError, WebGPUUnavailableError
+from .explanation import Explanation, explain
+from .onnx_names import run_op
+from .ops import (
+    gather,
+    gather_elements,
+    gather_nd,
+    scatter,
+    scatter_elements,
+    scatter_nd,
+    tensor_scatter,
+)
+from .segments import bincount, segment_reduce
+from .session import gpu_device, info, init, synchronize
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "DeviceArray",
+    "DeviceLostError",
+    "Edges",
+    "Explanation",
+    "WebGPUError",
+    "WebGPUUnavailableError",
+    "asarray",
+    "bincount",
+    "explain",
+    "from_gpu_buffer",
+    "full",
+    "gather",
+    "gather_elements",
+    "gather_nd",
+    "gpu_device",
+    "info",
+    "init",
+    "reference",
+    "run_op",
+    "scatter",
+    "scatter_elements",
+    "scatter_nd",
+    "segment_reduce",
+    "synchronize",
+    "tensor_scatter",
+    "zeros",
+]

@@ -1,0 +1,77 @@
+"""What a call would do."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from . import ops, segments
+from .launch import rehearsal
+from .markup import folded_code, table
+from .onnx_names import OPERATORS, find
+from .plan import Pass, Plan
+
+_FUNCTIONS = {op.function: getattr(ops, op.function) for op in OPERATORS.values()} | {
+    "segment_reduce": segments.segment_reduce,
+    "bincount": segments.bincount,
+}
+
+
+@dataclass(frozen=True, repr=False)
+class Explanation:
+    plans: tuple[Plan, ...]
+    """The call's own plan comes last, after any that convert its inputs."""
+
+    @property
+    def strategy(self) -> str:
+        return self.plans[-1].strategy
+
+    @property
+    def passes(self) -> tuple[Pass, ...]:
+        return tuple(step for plan in self.plans for step in plan.passes)
+
+    @property
+    def scratch_bytes(self) -> int:
+        return max(sum(plan.scratch.values()) for plan in self.plans)
+
+    @property
+    def wgsl(self) -> str:
+        """Each distinct shader, one after another."""
+        return "\n".join(dict.fromkeys(step.kernel.wgsl for step in self.passes))
+
+    def __repr__(self) -> str:
+        lines = [
+            f"  {n}. {name}: {groups} workgroups on {buffers}"
+            for n, name, groups, buffers in self._rows()
+        ]
+        return "\n".join([self._title(), *lines])
+
+    def _repr_html_(self) -> str:
+        kernels = dict.fromkeys(step.kernel for step in self.passes)
+        return (
+            f"<p><b>{self._title()}</b></p>"
+            + table(("pass", "kernel", "workgroups", "buffers"), self._rows())
+            + "".join(folded_code(f"WGSL of {kernel.name}", kernel.wgsl) for kernel in kernels)
+        )
+
+    def _title(self) -> str:
+        return f"strategy {self.strategy}, with {self.scratch_bytes:,} bytes of scratch"
+
+    def _rows(self) -> list[tuple[int, str, int, str]]:
+        return [
+            (n, step.kernel.name, step.uniforms["groups"], ", ".join(step.buffers))
+            for n, step in enumerate(self.passes, 1)
+        ]
+
+
+def explain(op: str | Callable[..., Any], /, *args: Any, **kwargs: Any) -> Explanation:
+    """The strategy, passes and WGSL of `op(*args, **kwargs)`, without running it.
+
+    `op` is a function of this package, its name, or an ONNX name. With no device started, the
+    plan is for WebGPU's default limits, so this also works on desktop Python.
+    """
+    function = op if callable(op) else _FUNCTIONS.get(op) or _FUNCTIONS[find(op).function]
+    with rehearsal() as plans:
+        function(*args, **kwargs)
+    if not plans:
+        raise ValueError(f"op is {op!r}, which runs no kernel; expected an operator")
+    return Explanation(tuple(plans))

@@ -1,0 +1,58 @@
+"""Renders WGSL from the Jinja2 templates."""
+
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import jinja2
+
+from .plan import MAX_INPUTS, Kernel
+
+WORKGROUP = 256
+"""Invocations in a workgroup: the most that every device allows, and the sort's largest radix."""
+
+_PACKAGE = Path(__file__).parent
+# The wheel carries the shaders inside the package; a checkout keeps them beside it.
+SHADERS = _PACKAGE / "shaders" if (_PACKAGE / "shaders").is_dir() else _PACKAGE.parent / "shaders"
+SUFFIX = ".wgsl.jinja"
+
+
+class Binding(NamedTuple):
+    name: str
+    element: str
+    writable: bool
+
+
+@cache
+def environment() -> jinja2.Environment:
+    return jinja2.Environment(
+        loader=jinja2.FileSystemLoader(SHADERS),
+        undefined=jinja2.StrictUndefined,
+        line_statement_prefix="#",
+        keep_trailing_newline=True,
+        auto_reload=False,
+    )
+
+
+@lru_cache(maxsize=512)
+def render(
+    body: str,
+    bindings: tuple[Binding, ...],
+    params: tuple[str, ...],
+    context: tuple[tuple[str, Any], ...],
+) -> Kernel:
+    """Sizes are not in `context`: they travel in the uniforms that `params` names."""
+    text = (
+        environment()
+        .get_template("kernel" + SUFFIX)
+        .render(
+            dict(context),
+            body=body,
+            bindings=bindings,
+            params=params,
+            workgroup=WORKGROUP,
+            max_inputs=MAX_INPUTS,
+        )
+    )
+    paragraphs = filter(None, (part.strip("\n") for part in text.split("\n\n")))
+    return Kernel(body, "\n\n".join(paragraphs) + "\n", tuple(b.writable for b in bindings))

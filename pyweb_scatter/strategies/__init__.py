@@ -1,0 +1,1 @@
+"""Strategies turn a layout into a plan. They never see a device."""

@@ -1,0 +1,62 @@
+"""Strategies that gather updates in a table of one-word accumulators, through atomics."""
+
+from ..render import WORKGROUP
+from .builder import Address, Builder, ceil_div, mask_of
+from .merge import Scatter, merge
+
+
+def table_bytes(scatter: Scatter, cells: int) -> int:
+    return 4 * cells * (scatter.row_numbers if scatter.accumulator else 1)
+
+
+def fits_workgroup(build: Builder, scatter: Scatter) -> bool:
+    return table_bytes(scatter, scatter.slots) <= 4 * build.tuning.local_entries
+
+
+def atomic(build: Builder, scatter: Scatter, address: Address, sparse: bool, local: bool) -> None:
+    """With no reduction the table holds each slot's last row; with one, its reduced updates.
+
+    `sparse` hashes slots into a table that grows with the updates, not with `data`.
+    `local` gives each workgroup a whole copy of the table instead of a cache of it.
+    """
+    tuning = build.tuning
+    accumulator = scatter.accumulator
+    cells = 2 * scatter.rows if sparse else scatter.slots
+    tables = {"table": table_bytes(scatter, cells)} | ({"keys": 4 * cells} if sparse else {})
+    for name, nbytes in tables.items():
+        build.scratch(name, nbytes)
+        build.clear(name)
+
+    width = scatter.row_numbers if accumulator else 1
+    count = scatter.rows * width
+    most_groups = tuning.local_groups if local else tuning.accumulate_groups
+    span = ceil_div(count, most_groups * tuning.accumulate_span) * tuning.accumulate_span
+    unit = scatter.number.bits // 8 if accumulator else 4
+    build.dispatch(
+        "accumulate",
+        ceil_div(count, span) * WORKGROUP,
+        reads={"updates": "Unit"} if accumulator else {},
+        writes=dict.fromkeys(tables, "atomic<u32>"),
+        uniforms={
+            "count": count,
+            "span": span,
+            "width": width,
+            "cells": cells,
+            "updates_mask": mask_of(scatter.scalar_updates, unit),
+        },
+        address=address,
+        unit=unit,
+        items=tuning.accumulate_items,
+        cache=tuning.local_entries if local else tuning.cache_entries,
+        local=local,
+        sparse=sparse,
+        atomic=accumulator.atomic if accumulator else "atomicMax",
+        **scatter.context(unit),
+    )
+    merge(
+        build,
+        scatter,
+        "table" if accumulator else "winners",
+        cells=cells if sparse else None,
+        reads=dict.fromkeys(tables, "u32") | ({"table": "Pack"} if accumulator else {}),
+    )

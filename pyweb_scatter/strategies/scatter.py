@@ -1,0 +1,80 @@
+"""Chooses how to scatter. Shapes say nothing of skew, so every strategy must bear any indices."""
+
+from .atomic import atomic, fits_workgroup, table_bytes
+from .builder import Address, Builder
+from .merge import Scatter, merge
+from .sorting import sorted_runs
+
+STRATEGIES = ("direct", "last_wins", "workgroup", "atomic", "sorted")
+
+_MOST_RIVALS = 4096
+"""The direct strategy compares every pair of rows, so even forcing it has a bound."""
+
+
+def scatter(build: Builder, job: Scatter, address: Address) -> str:
+    if not (job.rows and build.out_bytes):
+        build.check(address)
+        if job.old != "out":
+            build.copy() if job.old else build.clear("out")
+        return "empty"
+
+    build.begin(address)
+    usable = usable_strategies(build, job)
+    name = build.tuning.strategy if build.tuning.strategy in usable else _best(build, job, usable)
+    assert name
+    if name == "direct":
+        rivals = 0 if job.unique else job.rows
+        merge(build, job, "rows", cells=job.rows, reads={}, uniforms={"rivals": rivals},
+              address=address)  # fmt: skip
+    elif name == "sorted":
+        sorted_runs(build, job, address, _sparse(build, job, 4 * (job.slots + 1)))
+    else:
+        local = name != "atomic" and fits_workgroup(build, job)
+        atomic(build, job, address, _sparse(build, job, table_bytes(job, job.slots)), local)
+    return name
+
+
+def usable_strategies(build: Builder, job: Scatter) -> list[str]:
+    """The strategies that give the right result."""
+    names = ["direct"] if job.old and (job.unique or job.rows <= _MOST_RIVALS) else []
+    if not job.accumulator:
+        return [*names, "last_wins"]
+    # A table counts nothing, and cannot tell an untouched slot from one that reduced to the
+    # identity. With no old value, that is harmless only if the identity is 0 or cannot occur.
+    knows_empty = job.reduction == "add" or (job.reduction != "mul" and job.number.kind == "f")
+    if job.accumulator.words == 1 and job.reduction != "mean" and (job.old or knows_empty):
+        names += ["workgroup", "atomic"] if fits_workgroup(build, job) else ["atomic"]
+    return [*names, "sorted"]
+
+
+def _best(build: Builder, job: Scatter, usable: list[str]) -> str:
+    tuning = build.tuning
+    if "direct" in usable:
+        # Moving many wide rows costs more than finding winners, which spares their share of the copy.
+        spares_copy = (
+            not job.accumulator
+            and job.old != "out"
+            and job.row_bytes >= 64
+            and job.rows * tuning.sparse_ratio >= job.slots
+        )
+        if job.rows <= tuning.few_rows or (job.unique and not spares_copy):
+            return "direct"
+    if not job.accumulator:
+        return "last_wins"
+    if "workgroup" in usable:
+        return "workgroup"
+    wide = job.row_numbers >= tuning.sort_width
+    many = job.rows * job.row_numbers >= tuning.sort_elements
+    cells = 2 * job.rows if _sparse(build, job, table_bytes(job, job.slots)) else job.slots
+    fits = table_bytes(job, cells) <= build.limits.buffer_bytes
+    return "atomic" if "atomic" in usable and fits and not (wide and many) else "sorted"
+
+
+def _sparse(build: Builder, job: Scatter, dense_bytes: int) -> bool:
+    """Whether to keep a cell for each update instead of one for each slot."""
+    if not job.old:
+        return False
+    if build.tuning.sparse is not None:
+        return build.tuning.sparse
+    too_big = dense_bytes > build.limits.buffer_bytes and 2 * job.rows < job.slots
+    return too_big or job.slots > build.tuning.sparse_ratio * job.rows
