@@ -1,0 +1,58 @@
+"""The pytest plugin. A test marked `webgpu` runs under Pyodide in headless Chromium."""
+
+from collections.abc import Iterator
+from inspect import signature
+
+import pytest
+
+from . import HostError, runtime
+from .remote import DEFAULT_TIMEOUT, BrowserError, Remote
+
+_ADAPTER = pytest.StashKey[str]()
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    config.addinivalue_line(
+        "markers",
+        "webgpu(fresh=False, timeout=300): run this test under Pyodide on WebGPU; "
+        "`fresh` gives it a Python of its own",
+    )
+
+
+@pytest.fixture(scope="session")
+def webgpu(pytestconfig: pytest.Config) -> Iterator[Remote]:
+    """Python in the browser: `webgpu.call(function, *args)`. Without WebGPU, it fails."""
+    try:
+        with runtime.start() as started:
+            pytestconfig.stash[_ADAPTER] = started.describe()["adapter"]
+            yield Remote(started, pytestconfig.rootpath)
+    except HostError as error:
+        raise pytest.fail.Exception(str(error), pytrace=False) from None
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_pyfunc_call(pyfuncitem: pytest.Function) -> bool | None:
+    marker = pyfuncitem.get_closest_marker("webgpu")
+    if marker is None:
+        return None
+    remote: Remote = pyfuncitem._request.getfixturevalue("webgpu")
+    test, given = pyfuncitem.obj, pyfuncitem.funcargs
+    arguments = {name: given[name] for name in signature(test).parameters if name in given}
+    if fresh := marker.kwargs.get("fresh"):
+        remote.runtime.restart()
+    try:
+        remote.call_within(marker.kwargs.get("timeout", DEFAULT_TIMEOUT), test, (), arguments)
+    except (BrowserError, HostError) as error:
+        outcome = {"Skipped": pytest.skip, "XFailed": pytest.xfail}.get(getattr(error, "kind", ""))
+        if outcome and isinstance(error, BrowserError):
+            outcome(error.summary)
+        raise pytest.fail.Exception(str(error), pytrace=False) from None
+    finally:
+        if fresh:
+            remote.runtime.restart()
+    return True
+
+
+def pytest_terminal_summary(terminalreporter: pytest.TerminalReporter) -> None:
+    if adapter := terminalreporter.config.stash.get(_ADAPTER, None):
+        terminalreporter.write_line(f"WebGPU adapter: {adapter}")

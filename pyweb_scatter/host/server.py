@@ -1,0 +1,56 @@
+"""Serves one folder on loopback."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
+from http import HTTPStatus
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from threading import Thread
+from typing import Any
+
+from . import HostError
+
+
+class _Handler(SimpleHTTPRequestHandler):
+    # Browsers insist on these, and Windows can register other types for them.
+    extensions_map = {  # noqa: RUF012
+        ".js": "text/javascript",
+        ".mjs": "text/javascript",
+        ".wasm": "application/wasm",
+    }
+
+    def handle(self) -> None:
+        with suppress(ConnectionError):
+            super().handle()
+
+    def send_head(self) -> Any:
+        # Another name means a page from elsewhere that has pointed its own name at loopback.
+        if self.headers.get("Host", "").partition(":")[0] not in ("127.0.0.1", "localhost"):
+            return self.send_error(HTTPStatus.FORBIDDEN)
+        return super().send_head()
+
+    def list_directory(self, path: Any) -> None:
+        self.send_error(HTTPStatus.NOT_FOUND)
+
+    def end_headers(self) -> None:
+        self.send_header("Cache-Control", "no-cache")
+        super().end_headers()
+
+    def log_message(self, format: str, *args: Any) -> None:
+        pass
+
+
+@contextmanager
+def serve(folder: Path, port: int = 0) -> Iterator[str]:
+    """Yields the folder's URL. Port 0 takes a free one."""
+    try:
+        server = ThreadingHTTPServer(("127.0.0.1", port), partial(_Handler, directory=folder))
+    except (OSError, OverflowError) as error:
+        raise HostError(f"cannot listen on port {port} ({error}); choose another --port") from None
+    with server:
+        Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}/"
+        finally:
+            server.shutdown()

@@ -1,0 +1,17 @@
+"""One test for each case of the project's fixture files, and of the public ones if present."""
+
+import pytest
+from suites import all_cases
+
+from pyweb_scatter.checking import check
+
+
+def pytest_generate_tests(metafunc):
+    cases = all_cases()
+    metafunc.parametrize("case", cases.values(), ids=cases)
+
+
+@pytest.mark.webgpu
+async def test_case(case):
+    problem = await check(case)
+    assert not problem, problem

@@ -1,0 +1,15 @@
+"""Where the fixture files are."""
+
+import os
+from pathlib import Path
+
+from pyweb_scatter import fixtures
+
+ROOT = Path(__file__).parent.parent
+OWN = ROOT / "site" / "fixtures"
+PUBLIC = Path(os.environ.get("PYWEB_SCATTER_FIXTURES") or ROOT.parent / "shared" / "fixtures")
+
+
+def all_cases():
+    files = [*sorted(OWN.glob("*.json")), *sorted(PUBLIC.glob("*.json"))]
+    return {f"{f.stem}-{case.name}": case for f in files for case in fixtures.parse(f.read_bytes())}
