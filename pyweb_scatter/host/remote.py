@@ -6,8 +6,8 @@ import sys
 import sysconfig
 from base64 import b64decode, b64encode
 from collections.abc import Callable
+from itertools import chain
 from pathlib import Path
-from tokenize import open as open_source
 from typing import Any
 
 from .runtime import Runtime
@@ -72,9 +72,21 @@ class Remote:
             path = Path(file)
             ours = file == own or path.is_relative_to(self._root)
             if ours and not any(map(path.is_relative_to, installed)):
-                self._modules[name] = read_module(path)
+                self._modules[name] = _read(path)
 
 
-def read_module(path: Path) -> dict[str, Any]:
-    with open_source(path) as file:
-        return {"path": path.as_posix(), "source": file.read()}
+def script_modules(script: Path) -> dict[str, dict[str, Any]]:
+    """The script as `__main__`, and the modules and packages beside it."""
+    folder = script.parent
+    packages = (marker.parent.rglob("*.py") for marker in folder.glob("*/__init__.py"))
+    modules = {
+        ".".join(path.relative_to(folder).with_suffix("").parts).removesuffix(".__init__"): path
+        for path in chain(folder.glob("*.py"), *packages)
+        if path.is_file()
+    }
+    return {name: _read(path) for name, path in (modules | {"__main__": script}).items()}
+
+
+def _read(path: Path) -> dict[str, Any]:
+    """The source stays bytes, so that the browser's Python decodes it as it would any file."""
+    return {"path": path.as_posix(), "source": b64encode(path.read_bytes()).decode()}

@@ -10,6 +10,8 @@ from base64 import b64decode, b64encode
 from collections.abc import Sequence
 from importlib.abc import Loader, MetaPathFinder
 from importlib.machinery import ModuleSpec
+from importlib.util import decode_source
+from io import StringIO
 from types import CodeType, ModuleType
 from typing import Any
 
@@ -37,14 +39,14 @@ class _Project(MetaPathFinder, Loader):
         exec(self.compile(module, self.modules[module.__name__]), vars(module))
 
     def compile(self, module: ModuleType, file: dict[str, str], flags: int = 0) -> CodeType:
-        path, source = file["path"], file["source"]
+        path, source = file["path"], b64decode(file["source"])
         module.__file__ = path
-        linecache.cache[path] = len(source), None, source.splitlines(keepends=True), path
         tree = compile(source, path, "exec", ast.PyCF_ONLY_AST)
+        linecache.cache[path] = len(source), None, StringIO(decode_source(source)).readlines(), path
         if self.explain_asserts:
             from _pytest.assertion.rewrite import rewrite_asserts
 
-            rewrite_asserts(tree, source.encode(), path)
+            rewrite_asserts(tree, source, path)
         code: CodeType = compile(tree, path, "exec", flags)
         return code
 
@@ -86,15 +88,13 @@ async def call(request: str, modules: int) -> dict[str, Any] | None:
         _flush()
 
 
-async def run_script(
-    script: dict[str, str], argv: list[str], modules: dict[str, dict[str, str]]
-) -> int:
+async def run_script(modules: dict[str, dict[str, str]], argv: list[str]) -> int:
     """Returns the exit status, as `python script.py` would."""
     main = sys.modules["__main__"] = ModuleType("__main__")
     sys.argv, _project.modules = argv, modules
     try:
-        running = eval(_project.compile(main, script, ast.PyCF_ALLOW_TOP_LEVEL_AWAIT), vars(main))
-        if running:
+        code = _project.compile(main, modules["__main__"], ast.PyCF_ALLOW_TOP_LEVEL_AWAIT)
+        if running := eval(code, vars(main)):
             await running
     except SystemExit as stop:
         if stop.code is None or isinstance(stop.code, int):

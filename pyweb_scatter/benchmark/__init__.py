@@ -1,0 +1,1 @@
+"""What the benchmark runs and how it is judged: shared by its page and by the desktop command."""

@@ -1,0 +1,106 @@
+"""Each workload as a NumPy user would write it, and the result that all are held to."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from .. import reference
+from ..checking import difference
+from .workloads import DAMPING, PAGERANK_STEPS, Array, Inputs, Workload
+
+
+def numpy_versions(workload: Workload, inputs: Inputs) -> list[Callable[[], Array]]:
+    """The fastest of them counts."""
+    if workload.op == "PageRank":
+        return [partial(_pagerank, how, **inputs) for how in ("at", "bincount", "reduceat")]
+    return [partial(_VERSIONS[workload.op], **inputs, **workload.attrs)]
+
+
+def busiest_slot(workload: Workload, inputs: Inputs) -> int:
+    """The most terms in any one sum."""
+    if workload.op == "Edges":
+        return int(np.bincount(inputs["targets"]).max())
+    if workload.attrs.get("reduction") == "add":
+        return int(np.bincount(inputs["indices"].ravel()).max())
+    return 0
+
+
+def checker(workload: Workload, inputs: Inputs) -> Callable[[Array], str | None]:
+    """Says what is wrong with a result. Only float sums get a tolerance."""
+    if workload.op == "PageRank":
+        return partial(difference, expected=_pagerank("bincount", **inputs), relative=1e-3)
+    if workload.op == "Edges":
+        expected = _edges(**inputs)
+    else:
+        expected = reference.run_op(workload.op, inputs, workload.attrs)
+    terms = busiest_slot(workload, inputs)
+    if not terms or expected.dtype.kind != "f":
+        return partial(difference, expected=expected)
+    tolerance = {2: 1e-3, 4: 1e-4, 8: 1e-12}[expected.itemsize] * (terms + 1) ** 0.5
+    return partial(difference, expected=expected, tolerance=tolerance)
+
+
+def _scatter_nd(data: Array, indices: Array, updates: Array, reduction: str) -> Array:
+    result = data.copy()
+    if reduction == "none":
+        result[indices[:, 0]] = updates
+    else:
+        {"add": np.add, "max": np.maximum}[reduction].at(result, indices[:, 0], updates)
+    return result
+
+
+def _gather_nd(data: Array, indices: Array, batch_dims: int = 0) -> Any:
+    if batch_dims:
+        return data[np.arange(len(data))[:, None], indices[..., 0]]
+    return data.take(indices[:, 0], axis=0)
+
+
+def _scatter_elements(data: Array, indices: Array, updates: Array, axis: int) -> Array:
+    result = data.copy()
+    np.put_along_axis(result, indices, updates, axis)
+    return result
+
+
+def _tensor_scatter(past_cache: Array, update: Array, write_indices: Array) -> Array:
+    past_cache[np.arange(len(update)), :, write_indices] = update[:, :, 0]
+    return past_cache
+
+
+def _edges(sources: Array, targets: Array, x: Array, weights: Array | None = None) -> Array:
+    """Column by column, which is faster than `np.add.at` on rows and needs far less memory."""
+    result = np.zeros(x.shape[::-1], x.dtype)
+    for column, total in zip(np.ascontiguousarray(x.T), result, strict=True):
+        terms = column.take(sources)
+        np.add.at(total, targets, terms if weights is None else terms * weights)
+    return result.T
+
+
+def _pagerank(how: str, sources: Array, targets: Array, x: Array) -> Array:
+    nodes = len(x)
+    share = (DAMPING / np.maximum(np.bincount(sources, minlength=nodes), 1)).astype(x.dtype)
+    if how == "reduceat":
+        pairs = np.sort(targets.astype(np.int64) << 32 | sources)
+        sources, counts = pairs.astype(np.int32), np.bincount(targets, minlength=nodes)
+        starts = (np.cumsum(counts) - counts)[counts > 0].astype(np.intp)
+    for _ in range(PAGERANK_STEPS):
+        terms = (x * share).take(sources)
+        x = np.full_like(x, (1 - DAMPING) / nodes)
+        if how == "at":
+            np.add.at(x, targets, terms)
+        elif how == "bincount":
+            x += np.bincount(targets, terms, nodes)
+        else:
+            x[counts > 0] += np.add.reduceat(terms, starts)
+    return x
+
+
+_VERSIONS: dict[str, Callable[..., Array]] = {
+    "ScatterND": _scatter_nd,
+    "GatherND": _gather_nd,
+    "ScatterElements": _scatter_elements,
+    "GatherElements": lambda data, indices, axis: np.take_along_axis(data, indices, axis),
+    "TensorScatter": _tensor_scatter,
+    "Edges": _edges,
+}

@@ -1,0 +1,100 @@
+"""The `pyweb-scatter` command."""
+
+import argparse
+import json
+import sys
+import threading
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from .. import __version__
+from ..benchmark.workloads import PRESETS
+from ..manifest import manifest
+from . import HostError, runtime, server, site
+from .bench import bench
+from .check import check
+from .doctor import doctor
+from .remote import script_modules
+
+
+def run(script: Path, arguments: list[str], timeout: float) -> int:
+    modules = script_modules(script)
+    with runtime.start() as browser:
+        argv = [str(script), *arguments]
+        return int(browser.call("remote.run_script", modules, argv, timeout=timeout))
+
+
+def build_site(folder: Path) -> int:
+    notebook = site.can_build_notebook()
+    if not notebook:
+        print("Leaving out JupyterLite, which needs the `site` extra", file=sys.stderr)
+    print(f"Built the site in {site.build(folder, peers=True, notebook=notebook)}")
+    return 0
+
+
+def serve(port: int) -> int:
+    with TemporaryDirectory() as folder, server.serve(Path(folder), port) as url:
+        build_site(Path(folder))
+        print(f"Serving {url} (Ctrl+C stops it)", flush=True)
+        while True:
+            threading.Event().wait(1)  # Windows does not interrupt an endless wait.
+
+
+def kernels() -> int:
+    print(json.dumps(manifest(), indent=2))
+    return 0
+
+
+def parser() -> argparse.ArgumentParser:
+    top = argparse.ArgumentParser(
+        prog="pyweb-scatter",
+        description="Runs pyweb_scatter in headless Chromium.",
+        epilog="Settings: PYWEB_SCATTER_BROWSER (a program), PYWEB_SCATTER_ADAPTER (auto, "
+        "software or hardware), PYWEB_SCATTER_CACHE (a folder).",
+    )
+    top.add_argument("--version", action="version", version=__version__)
+    commands = top.add_subparsers(required=True, metavar="COMMAND")
+
+    def command(name: str, action: object, text: str) -> argparse.ArgumentParser:
+        sub = commands.add_parser(name, help=text, description=text)
+        sub.set_defaults(action=action)
+        return sub
+
+    add = command("check", check, "run fixture files").add_argument
+    add("files", metavar="FILE", nargs="+", type=Path)
+    add("--op", help="the operator of cases that name none, such as ai.onnx.GatherND")
+    add("-k", dest="pattern", metavar="TEXT", default="", help="only cases with this in their name")
+    add("--junit", metavar="FILE", type=Path, help="also write a JUnit report")
+
+    add = command("run", run, "run a script under Pyodide; top-level await is allowed").add_argument
+    add("--timeout", metavar="SECONDS", type=float, default=0, help="stop it after this long")
+    add("script", type=Path)
+    add("arguments", nargs=argparse.REMAINDER)
+
+    add = command("bench", bench, "run the benchmark").add_argument
+    add("--preset", choices=PRESETS, help="default: full, or quick on a software adapter")
+    add("-k", dest="patterns", metavar="TEXT", action="append", default=[], help="only these")
+    add("--no-peers", dest="peers", action="store_false", help="only this package and NumPy")
+    add("--json", dest="json_path", metavar="FILE", type=Path, help="also write the report here")
+
+    add = command("serve", serve, "serve the demo, benchmark and notebook on loopback").add_argument
+    add("--port", type=int, default=8000, help="0 takes a free one")
+
+    add = command("site", build_site, "write the static site to a folder").add_argument
+    add("folder", type=Path)
+
+    command("doctor", doctor, "check the browser and its adapter")
+    command("kernels", kernels, "print the shader templates' manifest")
+    return top
+
+
+def main(argv: list[str] | None = None) -> int:
+    """0 for success, 1 for a failed check, 2 for a problem with the input or the machine."""
+    options = vars(parser().parse_args(argv))
+    try:
+        return int(options.pop("action")(**options))
+    except (HostError, OSError) as error:
+        print(f"pyweb-scatter: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130
