@@ -42,6 +42,11 @@ class Layout(NamedTuple):
     def rows(self) -> int:
         return prod(dim.extent for dim in self.dims)
 
+    @property
+    def reach(self) -> int:
+        """How many slots apart the indices alone can put two rows."""
+        return max((axis.size * axis.step for axis in self.axes), default=1)
+
 
 def nd(data: Shape, indices: Shape, batch_dims: int) -> Layout:
     """ScatterND and GatherND."""

@@ -14,7 +14,11 @@ class Tuning:
     point_items: int = 4
     copy_items: int = 1
     merge_items: int = 2
-    accumulate_items: int = 4
+    stripes: int = 64
+    sweep_rows: int = 1 << 20
+    sweep_from: int = 96 << 20
+    sweep_window: int = 32 << 20
+    most_sweeps: int = 8
     accumulate_span: int = 2048
     accumulate_groups: int = 4096
     local_groups: int = 256

@@ -4,6 +4,9 @@ from ..render import WORKGROUP
 from .builder import Address, Builder, ceil_div, mask_of
 from .merge import Scatter, merge
 
+_PAGE_BYTES = 4096
+"""See lib/stripes."""
+
 
 def table_bytes(scatter: Scatter, cells: int) -> int:
     return 4 * cells * (scatter.row_numbers if scatter.accumulator else 1)
@@ -22,13 +25,16 @@ def atomic(build: Builder, scatter: Scatter, address: Address, sparse: bool, loc
     tuning = build.tuning
     accumulator = scatter.accumulator
     cells = 2 * scatter.rows if sparse else scatter.slots
-    tables = {"table": table_bytes(scatter, cells)} | ({"keys": 4 * cells} if sparse else {})
+    stripe_bytes = tuning.stripes * _PAGE_BYTES
+    tables = {"table": ceil_div(table_bytes(scatter, cells), stripe_bytes) * stripe_bytes}
+    tables |= {"keys": 4 * cells} if sparse else {}
     for name, nbytes in tables.items():
         build.scratch(name, nbytes)
         build.clear(name)
 
     width = scatter.row_numbers if accumulator else 1
     count = scatter.rows * width
+    reach = address.layout.reach
     most_groups = tuning.local_groups if local else tuning.accumulate_groups
     span = ceil_div(count, most_groups * tuning.accumulate_span) * tuning.accumulate_span
     unit = scatter.number.bits // 8 if accumulator else 4
@@ -42,21 +48,26 @@ def atomic(build: Builder, scatter: Scatter, address: Address, sparse: bool, loc
             "span": span,
             "width": width,
             "cells": cells,
+            "stripes": tuning.stripes,
             "updates_mask": mask_of(scatter.scalar_updates, unit),
         },
         address=address,
         unit=unit,
-        items=tuning.accumulate_items,
+        sweeps=None if sparse else build.sweeps(count, 4, cells * width, reach * width),
         cache=tuning.local_entries if local else tuning.cache_entries,
         local=local,
         sparse=sparse,
         atomic=accumulator.atomic if accumulator else "atomicMax",
         **scatter.context(unit),
     )
+    spread = count * reach // scatter.slots
     merge(
         build,
         scatter,
         "table" if accumulator else "winners",
         cells=cells if sparse else None,
         reads=dict.fromkeys(tables, "u32") | ({"table": "Pack"} if accumulator else {}),
+        uniforms={"stripes": tuning.stripes},
+        # Winners are fetched from all over the updates.
+        sweeps=None if accumulator else build.sweeps(cells, scatter.row_bytes, count, spread),
     )

@@ -25,6 +25,13 @@ class Address(NamedTuple):
     """Whether the GPU must report an index that is out of range."""
 
 
+class Sweeps(NamedTuple):
+    """See lib/sweeps."""
+
+    times: int
+    window: int
+
+
 class _AddressCode(NamedTuple):
     """The part of an address that is compiled in."""
 
@@ -66,6 +73,15 @@ class Builder:
             raise too_large(f"this call's scratch buffer {name!r}", nbytes, self.limits.buffer_bytes)
         self._scratch[name] = nbytes
 
+    def sweeps(self, rows: int, row_bytes: int, targets: int, reach: int) -> Sweeps | None:
+        """For `rows` random accesses to `targets` rows, where neighbours lie within `reach` rows."""
+        tuning = self.tuning
+        small = row_bytes in (4, 8, 16)
+        if not small or rows < tuning.sweep_rows or reach * row_bytes <= tuning.sweep_from:
+            return None
+        times = min(ceil_div(targets * row_bytes, tuning.sweep_window), tuning.most_sweeps)
+        return Sweeps(times, ceil_div(targets, times))
+
     def check(self, address: Address | None) -> None:
         """Adds a pass that only looks for faults."""
         self._checked = True
@@ -92,6 +108,7 @@ class Builder:
         buffers: Mapping[str, str] = {},
         uniforms: Mapping[str, int] = {},
         address: Address | None = None,
+        sweeps: Sweeps | None = None,
         **context: Any,
     ) -> None:
         """Adds a pass of the template `body`.
@@ -101,6 +118,11 @@ class Builder:
         """
         if not threads:
             return
+        if sweeps:
+            groups = ceil_div(threads, WORKGROUP)
+            threads = groups * WORKGROUP * sweeps.times
+            uniforms = {**uniforms, "sweep_groups": groups, "window": sweeps.window}
+            context["swept"] = True
         if self._guarded:
             watch = "guard" if any(buffers.get(name, name) == "out" for name in writes) else ""
         else:
@@ -171,7 +193,7 @@ class Builder:
             code = _AddressCode(address.index, len(layout.dims), len(layout.axes), layout.window)
             bindings.append(Binding("indices", "vec2u" if code.index.bits == 64 else "u32", False))
             values |= _address_uniforms(address)
-        context |= {"address": code, "watch": watch}
+        context = {"address": code, "watch": watch, "swept": False} | context
         kernel = render(body, tuple(bindings), tuple(values), tuple(context.items()))
         names = tuple(buffers.get(binding.name, binding.name) for binding in bindings)
         self._passes.append(Pass(kernel, names, (width, height), values))

@@ -7,7 +7,7 @@ from typing import Any
 
 from ..dtypes import DType, Format, format_of
 from .accumulators import Accumulator, accumulator_for
-from .builder import Builder, mask_of, unit_of
+from .builder import Builder, Sweeps, mask_of, unit_of
 
 
 @dataclass(frozen=True)
@@ -78,6 +78,7 @@ def merge(
     cells: int | None,
     reads: Mapping[str, str],
     uniforms: Mapping[str, int] = {},
+    sweeps: Sweeps | None = None,
     **rest: Any,
 ) -> None:
     """Writes the result from the groups that shaders/groups/`source` finds.
@@ -124,5 +125,6 @@ def merge(
         reads={**reads, "data": "Unit"} if scatter.old else reads,
         fill=True,
         has_old=bool(scatter.old),
+        sweeps=sweeps,
         **rest,
     )

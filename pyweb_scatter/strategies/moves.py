@@ -9,7 +9,8 @@ def gather(build: Builder, address: Address, dtype: DType) -> str:
         build.check(address)
         return "empty"
     build.begin(address)
-    row_bytes = address.layout.width * dtype.itemsize
+    layout = address.layout
+    row_bytes = layout.width * dtype.itemsize
     unit = unit_of(row_bytes)
     build.fill(
         "gather",
@@ -19,6 +20,7 @@ def gather(build: Builder, address: Address, dtype: DType) -> str:
         {"units": row_bytes // unit},
         reads={"data": "Unit"},
         address=address,
+        sweeps=build.sweeps(layout.rows, row_bytes, layout.slots, layout.reach),
     )
     return "gather"
 
