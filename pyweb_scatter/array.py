@@ -11,8 +11,8 @@ from numpy.typing import DTypeLike, NDArray
 
 from . import js_bridge
 from .dtypes import DType, Shape
-from .markup import table
 from .js_bridge import Connection
+from .markup import table
 
 
 class Storage:

@@ -8,13 +8,12 @@ from numpy.typing import DTypeLike
 
 from . import inputs, session
 from .array import DeviceArray, Storage, shared, to_shape
-from .dtypes import DType, Shape, check_cast, supported
+from .dtypes import DType, Format, Shape, check_cast, supported
 from .launch import Operand, Upload, data_operand, launch, placeholder, rehearsing, upload
 from .layout import take
 from .session import MOST_PLANS, Job, check_size
 from .strategies import moves
 from .strategies.builder import Address
-from .dtypes import Format
 
 
 def asarray(x: Any, dtype: DTypeLike | None = None) -> DeviceArray:

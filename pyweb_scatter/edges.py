@@ -57,7 +57,8 @@ class Edges:
                     f"{name} has shape {operand._shape}; expected {sources._shape}, as sources has"
                 )
         self._shape = n_targets, _ = dims[0], dims[1]
-        self._count = count = sources._shape[0]
+        count: int = sources._shape[0]
+        self._count = count
 
         strict = raises(out_of_bounds)
         resolved = self._along(1, graph.resolve_sources, sources, strict)
@@ -123,7 +124,9 @@ class Edges:
         if initial is not None:
             initial = update_operand(initial, x._dtype, "initial")
             if initial._shape not in ((), shape):
-                raise ValueError(f"initial has shape {initial._shape}; expected {shape} or a scalar")
+                raise ValueError(
+                    f"initial has shape {initial._shape}; expected {shape} or a scalar"
+                )
             old = "out" if is_in_place(out, initial) else "data" if initial._shape else "scalar"
             if old != "out":
                 operands.append(spread(initial))

@@ -10,7 +10,8 @@ from .markup import folded_code, table
 from .onnx_names import OPERATORS, find
 from .plan import Pass, Plan
 
-_FUNCTIONS = {op.function: getattr(ops, op.function) for op in OPERATORS.values()} | {
+_FUNCTIONS: dict[str, Callable[..., Any]] = {
+    **{op.function: getattr(ops, op.function) for op in OPERATORS.values()},
     "segment_reduce": segments.segment_reduce,
     "bincount": segments.bincount,
 }

@@ -17,8 +17,8 @@ MOST_ELEMENTS = 1 << 28
 """A few bytes of JSON can describe a tensor of any size."""
 
 _T = TypeVar("_T")
-_JSON_NAMES = {dict: "an object", list: "a list", str: "a string"}
-_FORMULAS = {
+_JSON_NAMES: dict[type, str] = {dict: "an object", list: "a list", str: "a string"}
+_FORMULAS: dict[str, dict[str, float | None]] = {
     "linspace": {"start": None, "end": None},
     "fillFloat32": {"sinStep": None, "cosStep": None, "scale": 1, "offset": 0},
 }
@@ -146,7 +146,7 @@ def _values(
 
 def _convert(values: list[Any], dtype: str, field: str) -> NDArray[Any]:
     readers: dict[str, Callable[[Any], Any]] = {"f": float, "c": complex}
-    read = readers.get(np.dtype(dtype).kind, _integer)
+    read: Callable[[Any], Any] = readers.get(np.dtype(dtype).kind, _integer)
     try:
         with np.errstate(over="ignore"):
             return np.array([read(value) for value in values], dtype)

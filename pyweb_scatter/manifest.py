@@ -18,7 +18,7 @@ from .strategies.scatter import STRATEGIES
 
 
 def manifest() -> dict[str, Any]:
-    """`strategies` lists the templates of each one's passes; `templates` has what they include too."""
+    """`strategies` has the templates of each one's passes; `templates` adds what they include."""
     templates = {
         path.relative_to(SHADERS).as_posix(): _sha256(path.read_text(encoding="utf-8"))
         for path in sorted(SHADERS.rglob("*" + SUFFIX), key=lambda path: path.as_posix())
@@ -52,7 +52,9 @@ def _sample_plans() -> Iterator[Any]:
         with tuning.override(strategy=strategy):
             for out in (None, data):
                 tuples = indices.reshape(-1, 1)
-                yield from explain(scatter_nd, data, tuples, updates, reduction="add", out=out).plans
+                yield from explain(
+                    scatter_nd, data, tuples, updates, reduction="add", out=out
+                ).plans
 
 
 def _sha256(text: str) -> str:

@@ -151,7 +151,9 @@ def gather_elements(
     Example:
         gather_elements([[1, 2], [3, 4]], [[0, 0], [1, 0]], axis=1)  # [[1, 1], [4, 3]]
     """
-    return calls.gather(layout.elements, to_integer(axis, "axis"), data, indices, out, out_of_bounds)
+    return calls.gather(
+        layout.elements, to_integer(axis, "axis"), data, indices, out, out_of_bounds
+    )
 
 
 def gather(

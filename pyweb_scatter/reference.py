@@ -159,7 +159,7 @@ def _data(value: Any) -> Array:
 
 
 def _element_slots(shape: Shape, indices: Array, axis: int, out_of_bounds: str) -> Array:
-    coordinates = list(np.indices(indices.shape, sparse=True))
+    coordinates: list[Array] = list(np.indices(indices.shape, sparse=True))
     coordinates[axis] = indices
     return _slots(shape, coordinates, indices.shape, out_of_bounds)
 

@@ -11,6 +11,7 @@ from . import js_bridge, tuning
 from .dtypes import DType, Shape
 from .errors import WebGPUUnavailableError, too_large
 from .plan import Limits, Plan
+from .render import parse_templates
 from .strategies.builder import Builder
 
 MOST_PLANS = 1024
@@ -81,10 +82,11 @@ async def init(*, device: Any = None) -> None:
     global active, _starting
     _starting = _starting or asyncio.Lock()
     async with _starting:
-        if active and (device is None or device == active.connection.device):
-            if not await active.connection.is_lost():
-                return
+        wanted = active and (device is None or device == active.connection.device)
+        if active and wanted and not await active.connection.is_lost():
+            return
         connection = await js_bridge.connect(asdict(tuning.bridge), device)
+        parse_templates()
         if active:
             active.connection.close()
         active = Session(connection)

@@ -14,13 +14,14 @@ class Tuning:
     point_items: int = 4
     copy_items: int = 1
     merge_items: int = 2
-    stripes: int = 64
-    sweep_rows: int = 1 << 20
-    sweep_from: int = 96 << 20
+    stripes: int = 16
+    grain: int = 2
+    far_accesses: int = 1 << 20
+    far_bytes: int = 48 << 20
     sweep_window: int = 32 << 20
-    most_sweeps: int = 8
-    accumulate_span: int = 2048
-    accumulate_groups: int = 4096
+    most_sweeps: int = 6
+    accumulate_span: int = 1024
+    accumulate_groups: int = 16384
     local_groups: int = 256
     cache_entries: int = 1024
     local_entries: int = 4096
@@ -31,7 +32,7 @@ class Tuning:
     sort_span: int = 1024
     sort_spans: int = 1024
     fan: int = 32
-    unroll: int = 4
+    unroll: int = 8
     pack_words: int = 16
 
 

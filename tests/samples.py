@@ -1,4 +1,4 @@
-"""Seeded inputs, and the one comparison with the reference. Runs on the desktop and in the browser."""
+"""Seeded inputs, and the one comparison with the reference, for the desktop and the browser."""
 
 import numpy as np
 
@@ -18,7 +18,7 @@ PAIRS = [
 
 
 def values(rng, shape, dtype, reduction="none", special=True):
-    """Arbitrary bits where order cannot matter; otherwise floats that reduce exactly in any order."""
+    """Arbitrary bits where order cannot matter; else floats that reduce exactly in any order."""
     dtype = np.dtype(dtype)
     size = int(np.prod(shape))
     if dtype.kind == "b":

@@ -30,7 +30,8 @@ def judge(report: dict[str, Any]) -> Iterator[Verdict]:
         return float(rows[name]["results"][who][measure])
 
     def peer(name: str) -> float:
-        return min(rows[name]["results"].get(who, {}).get("resident_ms", inf) for who in PEERS)
+        results = rows[name]["results"]
+        return min(float(results.get(who, {}).get("resident_ms", inf)) for who in PEERS)
 
     def against_peers(names: Iterable[str]) -> dict[str, float]:
         return {name: time(name) / peer(name) for name in names if peer(name) < inf}

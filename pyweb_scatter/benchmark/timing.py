@@ -17,13 +17,13 @@ async def seconds(run: Callable[[int], Awaitable[object]], count: int = 1) -> fl
 
 
 async def per_call_ms(run: Callable[[int], Awaitable[object]], least: float) -> float:
-    """The median of three batches of at least `least` seconds.
+    """The median of three batches of at least `least` seconds, after one more to warm up.
 
     `run(n)` makes n calls and waits for them. A call of over a second is timed only once.
     """
     count = 1
     times: list[float] = []
-    while len(times) < _BATCHES:
+    while len(times) <= _BATCHES:
         elapsed = await seconds(run, count)
         if elapsed >= least:
             times.append(elapsed / count)
@@ -31,4 +31,4 @@ async def per_call_ms(run: Callable[[int], Awaitable[object]], least: float) -> 
             count = ceil(count * min(1.2 * least / max(elapsed, 1e-4), 30))
         if count == 1 and elapsed > _LONG_SECONDS:
             break
-    return 1000 * median(times)
+    return 1000 * median(times[-_BATCHES:])

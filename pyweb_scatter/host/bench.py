@@ -22,19 +22,25 @@ def bench(preset: str | None, patterns: list[str], peers: bool, json_path: Path 
         raise HostError(f"-k matches no workload; expected part of one of {', '.join(WORKLOADS)}")
     if json_path:
         json_path.touch()  # A path that cannot be written should fail now, not after the run.
+
+    def save(report: dict[str, Any]) -> None:
+        """After each workload too, so that an interrupted run keeps what it has measured."""
+        if json_path:
+            json_path.write_text(json.dumps(report, indent=1) + "\n")
+
     with runtime.start(peers=peers) as browser:
         software = browser.describe()["is_software"]
         preset = preset or ("quick" if software else "full")
-        browser.listeners["progress"] = _progress
+        browser.listeners |= {"progress": _progress, "report": save}
         report = browser.call("benchmark.run", preset, patterns, peers)
     if peers and (torch := torch_bench.describe()):
         report["torch"] = torch
         print(f"PyTorch {torch}", file=sys.stderr)
         for workload, row in zip(select(preset, patterns), report["workloads"], strict=True):
+            save(report)
             torch_bench.measure(workload, row, timing.BATCH_SECONDS[preset])
         report["targets"] = [verdict._asdict() for verdict in targets.judge(report)]
-    if json_path:
-        json_path.write_text(json.dumps(report, indent=1) + "\n")
+    save(report)
     print(render(report))
     return any(
         result["status"] == "wrong"
@@ -64,7 +70,12 @@ def render(report: dict[str, Any]) -> str:
         parts += [title, _table([["workload", *columns], *cells])] if cells else []
     parts.append(", ".join(f"{name} {rate:.4g} GB/s" for name, rate in report["rates"].items()))
     verdicts = [
-        [target["what"], _number(target["value"]), target["bound"], "yes" if target["met"] else "no"]
+        [
+            target["what"],
+            _number(target["value"]),
+            target["bound"],
+            "yes" if target["met"] else "no",
+        ]
         for target in report["targets"]
     ]
     return "\n\n".join([*parts, _table([["target", "measured", "bound", "met"], *verdicts])])

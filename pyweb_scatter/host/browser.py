@@ -21,9 +21,12 @@ _VULKAN = (
     "--disable-vulkan-surface",
     "--ignore-gpu-blocklist",
 )
+# With this extension SwiftShader spends a second compiling the zeroing of each 4 KiB of workgroup
+# memory. Without it, the browser adds a loop.
+_QUICK_COMPILE = "--disable-dawn-features=use_vulkan_zero_initialize_workgroup_memory_extension"
 ADAPTER_FLAGS = {
-    "auto": ("--enable-gpu",) if sys.platform != "linux" else (),
-    "software": ("--use-webgpu-adapter=swiftshader",),
+    "auto": ("--enable-gpu",) if sys.platform != "linux" else (_QUICK_COMPILE,),
+    "software": ("--use-webgpu-adapter=swiftshader", _QUICK_COMPILE),
     "hardware": ("--enable-gpu", *(_VULKAN if sys.platform == "linux" else ())),
 }
 

@@ -34,7 +34,9 @@ def check(files: list[Path], op: str | None, pattern: str, junit: Path | None) -
                 problem = str(error)
             print(f"FAILED\n    {problem}" if problem else "ok")
             seconds = f"{perf_counter() - start:.3f}"
-            item = ElementTree.SubElement(suite, "testcase", classname=file.stem, name=name, time=seconds)
+            item = ElementTree.SubElement(
+                suite, "testcase", classname=file.stem, name=name, time=seconds
+            )
             if problem:
                 failures += 1
                 ElementTree.SubElement(item, "failure", message=_printable(problem))

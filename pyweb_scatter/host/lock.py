@@ -7,17 +7,14 @@ from tempfile import TemporaryDirectory
 
 from . import assets
 
-REQUIREMENTS = (
-    # The package.
-    "numpy==2.6.0rc1 jinja2==3.1.6 markupsafe==3.0.3 "
-    # Tests in the browser.
-    "pytest==9.2.0 iniconfig==2.3.1 packaging==26.4 pluggy==1.7.0 pygments==2.20.0 "
-    # The notebook's kernel.
-    "micropip==0.11.1 comm==0.2.3 ipython==9.12.0 ipython-pygments-lexers==1.1.1 "
-    "asttokens==3.0.1 decorator==5.2.1 executing==2.2.1 jedi==0.19.2 matplotlib-inline==0.2.1 "
-    "parso==0.8.6 prompt-toolkit==3.0.52 pure-eval==0.2.3 stack-data==0.6.3 traitlets==5.14.3 "
-    "wcwidth==0.6.0"
-).split()
+_PACKAGE = "numpy==2.6.0rc1 jinja2==3.1.6 markupsafe==3.0.3"
+_TESTS = "pytest==9.2.0 iniconfig==2.3.1 packaging==26.4 pluggy==1.7.0 pygments==2.20.0"
+_NOTEBOOK = """
+    micropip==0.11.1 comm==0.2.3 ipython==9.12.0 ipython-pygments-lexers==1.1.1 asttokens==3.0.1
+    decorator==5.2.1 executing==2.2.1 jedi==0.19.2 matplotlib-inline==0.2.1 parso==0.8.6
+    prompt-toolkit==3.0.52 pure-eval==0.2.3 stack-data==0.6.3 traitlets==5.14.3 wcwidth==0.6.0
+"""
+REQUIREMENTS = f"{_PACKAGE} {_TESTS} {_NOTEBOOK}".split()
 
 
 def main() -> None:

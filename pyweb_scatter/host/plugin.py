@@ -43,9 +43,10 @@ def pytest_pyfunc_call(pyfuncitem: pytest.Function) -> bool | None:
     try:
         remote.call_within(marker.kwargs.get("timeout", DEFAULT_TIMEOUT), test, (), arguments)
     except (BrowserError, HostError) as error:
-        outcome = {"Skipped": pytest.skip, "XFailed": pytest.xfail}.get(getattr(error, "kind", ""))
-        if outcome and isinstance(error, BrowserError):
-            outcome(error.summary)
+        if isinstance(error, BrowserError) and error.kind == "Skipped":
+            pytest.skip(error.summary)
+        if isinstance(error, BrowserError) and error.kind == "XFailed":
+            pytest.xfail(error.summary)
         raise pytest.fail.Exception(str(error), pytrace=False) from None
     finally:
         if fresh:

@@ -69,7 +69,7 @@ class Remote:
             file = getattr(sys.modules[name], "__dict__", {}).get("__file__")
             if not str(file).endswith(".py") or name.split(".")[0] in ("pyweb_scatter", "__main__"):
                 continue
-            path = Path(file)
+            path = Path(str(file))
             ours = file == own or path.is_relative_to(self._root)
             if ours and not any(map(path.is_relative_to, installed)):
                 self._modules[name] = _read(path)

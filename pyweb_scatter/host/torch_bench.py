@@ -5,11 +5,13 @@ import warnings
 from collections.abc import Callable
 from functools import partial
 from importlib.util import find_spec
-from typing import Any
+from typing import Any, TypeAlias
 
 from ..benchmark import baseline, timing
 from ..benchmark.workloads import Workload, fingerprint
 from . import HostError
+
+Versions: TypeAlias = dict[str, list[Callable[[], Any]]]
 
 
 def describe() -> str | None:
@@ -55,7 +57,7 @@ def _measure(call: Callable[[], Any], check: Callable[[Any], str | None], least:
     return result | {"resident_ms": asyncio.run(timing.per_call_ms(run, least))}
 
 
-def _versions(workload: Workload, **x: Any) -> dict[str, list[Callable[[], Any]]]:
+def _versions(workload: Workload, **x: Any) -> Versions:
     """The ways to write the workload. For each contender the fastest counts."""
     import torch
 
@@ -84,10 +86,13 @@ def _versions(workload: Workload, **x: Any) -> dict[str, list[Callable[[], Any]]
         return {"torch": [copy, partial(data.index_put, (rows,), updates)]}
     add = partial(data.index_add, 0, rows, updates)
     places = (indices if updates.ndim > 1 else rows).expand_as(updates)
-    return {"torch": [add, partial(data.scatter_add, 0, places, updates)], "torch-deterministic": [add]}
+    return {
+        "torch": [add, partial(data.scatter_add, 0, places, updates)],
+        "torch-deterministic": [add],
+    }
 
 
-def _edges(sources: Any, targets: Any, x: Any, weights: Any = None) -> Any:
+def _edges(sources: Any, targets: Any, x: Any, weights: Any = None) -> Versions:
     import torch
 
     def two_calls() -> Any:

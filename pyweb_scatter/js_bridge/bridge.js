@@ -86,8 +86,9 @@ export class Bridge {
 
   /** @param {string} json A Plan, with each kernel as its handle. */
   addPlan(json) {
-    const plan = JSON.parse(json);
-    for (const pass of plan.passes) pass.kernel = this.#kernels[pass.kernel];
+    /** @type {Plan} */
+    const plan = JSON.parse(json, (key, value) => (key === "kernel" ? this.#kernels[value] : value));
+    Kernel.compileTogether(plan.passes.map((pass) => pass.kernel));
     return this.#plans.push(plan) - 1;
   }
 

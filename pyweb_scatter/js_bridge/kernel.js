@@ -13,6 +13,26 @@ export class Kernel {
   #bindGroups = new Map();
   #used = false;
   #broken = false;
+  #descriptor;
+  #parsed;
+  /** @type {GPUComputePipeline | null} */
+  #pipeline = null;
+  /** @type {Promise<Failure | null> | null} Until WebGPU has confirmed the pipeline. */
+  doubt = null;
+
+  /**
+   * A plain function cannot wait for an asynchronous compile, but one that has finished fills the
+   * browser's cache. So the shorter kernels compile on other threads while the longest does here.
+   * @param {Kernel[]} kernels
+   */
+  static compileTogether(kernels) {
+    const fresh = [...new Set(kernels)].filter((kernel) => !kernel.#pipeline);
+    fresh.sort((a, b) => b.length - a.length);
+    for (const kernel of fresh.slice(1)) {
+      kernel.device.createComputePipelineAsync(kernel.#descriptor).catch(() => {});
+    }
+    for (const kernel of fresh) kernel.#compile();
+  }
 
   /**
    * @param {GPUDevice} device
@@ -22,6 +42,7 @@ export class Kernel {
    */
   constructor(device, label, code, writable) {
     this.device = device;
+    this.length = code.length;
     /** @type {GPUBufferBindingLayout[]} */
     const buffers = [{ type: "uniform", hasDynamicOffset: true }];
     for (const w of writable) buffers.push({ type: w ? "storage" : "read-only-storage" });
@@ -32,20 +53,31 @@ export class Kernel {
         visibility: GPUShaderStage.COMPUTE,
       })),
     });
-    const [pipeline, failure] = watched(device, `compiling the shader "${label}"`, () =>
-      device.createComputePipeline({
-        label,
-        layout: device.createPipelineLayout({ bindGroupLayouts: [this.layout] }),
-        compute: { module: device.createShaderModule({ label, code }) },
-      }),
-    );
-    this.pipeline = pipeline;
-    /** @type {Promise<Failure | null> | null} Until WebGPU has confirmed that it compiled. */
-    this.doubt = failure.then((found) => {
+    const [descriptor, parsed] = watched(device, `compiling the shader "${label}"`, () => ({
+      label,
+      layout: device.createPipelineLayout({ bindGroupLayouts: [this.layout] }),
+      compute: { module: device.createShaderModule({ label, code }) },
+    }));
+    this.#descriptor = descriptor;
+    this.#parsed = parsed;
+  }
+
+  get pipeline() {
+    return this.#pipeline ?? this.#compile();
+  }
+
+  #compile() {
+    const { device } = this;
+    const what = `compiling the shader "${this.#descriptor.label}"`;
+    const create = () => device.createComputePipeline(this.#descriptor);
+    const [pipeline, compiled] = watched(device, what, create);
+    this.doubt = Promise.all([this.#parsed, compiled]).then((failures) => {
+      const found = failures.find(Boolean) ?? null;
       if (found) this.#broken = true;
       else this.doubt = null;
       return found;
     });
+    return (this.#pipeline = pipeline);
   }
 
   /** Whether a batch that uses it may well fail. */

@@ -1,7 +1,7 @@
 """Strategies that gather updates in a table of one-word accumulators, through atomics."""
 
 from ..render import WORKGROUP
-from .builder import Address, Builder, ceil_div, mask_of
+from .builder import Address, Builder, Randomness, ceil_div, mask_of
 from .merge import Scatter, merge
 
 _PAGE_BYTES = 4096
@@ -34,7 +34,7 @@ def atomic(build: Builder, scatter: Scatter, address: Address, sparse: bool, loc
 
     width = scatter.row_numbers if accumulator else 1
     count = scatter.rows * width
-    reach = address.layout.reach
+    reach, period = address.layout.reach, address.layout.period
     most_groups = tuning.local_groups if local else tuning.accumulate_groups
     span = ceil_div(count, most_groups * tuning.accumulate_span) * tuning.accumulate_span
     unit = scatter.number.bits // 8 if accumulator else 4
@@ -49,25 +49,27 @@ def atomic(build: Builder, scatter: Scatter, address: Address, sparse: bool, loc
             "width": width,
             "cells": cells,
             "stripes": tuning.stripes,
+            "grain": tuning.grain,
             "updates_mask": mask_of(scatter.scalar_updates, unit),
         },
         address=address,
         unit=unit,
-        sweeps=None if sparse else build.sweeps(count, 4, cells * width, reach * width),
+        random=None if sparse else Randomness(count, cells * width, 4, reach * width, period),
         cache=tuning.local_entries if local else tuning.cache_entries,
         local=local,
         sparse=sparse,
         atomic=accumulator.atomic if accumulator else "atomicMax",
         **scatter.context(unit),
     )
-    spread = count * reach // scatter.slots
+    # Winners are fetched from all over the updates.
+    period = address.layout.axes[0].step if period else 0
+    winners = Randomness(cells, count, scatter.row_bytes, count * reach // scatter.slots, period)
     merge(
         build,
         scatter,
         "table" if accumulator else "winners",
         cells=cells if sparse else None,
         reads=dict.fromkeys(tables, "u32") | ({"table": "Pack"} if accumulator else {}),
-        uniforms={"stripes": tuning.stripes},
-        # Winners are fetched from all over the updates.
-        sweeps=None if accumulator else build.sweeps(cells, scatter.row_bytes, count, spread),
+        uniforms={"stripes": tuning.stripes, "grain": tuning.grain},
+        random=None if accumulator else winners,
     )

@@ -14,28 +14,34 @@ MAX_COUNT = 2**31 - 1
 """Kernels count in 32 bits, and keep the top one for overshoot."""
 
 _CHECK_ITEMS = 4
+_MOST_COLUMNS = 1024
 
 
 class Address(NamedTuple):
     """A layout with the indices that drive it."""
 
     layout: Layout
-    index: Format
+    indices: Format
     strict: bool
     """Whether the GPU must report an index that is out of range."""
 
 
-class Sweeps(NamedTuple):
-    """See lib/sweeps."""
+class Randomness(NamedTuple):
+    """A pass makes random `accesses` into `targets` items of `item_bytes` each."""
 
-    times: int
-    window: int
+    accesses: int
+    targets: int
+    item_bytes: int
+    reach: int
+    """How many items apart two consecutive accesses can be."""
+    period: int
+    """If not 0, accesses that are this far apart stay in one column of the targets."""
 
 
 class _AddressCode(NamedTuple):
     """The part of an address that is compiled in."""
 
-    index: Format
+    indices: Format
     rank: int
     depth: int
     window: str
@@ -56,7 +62,7 @@ def mask_of(scalar: bool, unit: int) -> int:
 
 
 class Builder:
-    """Collects passes. If `guarded`, "out" is an existing array that a failed call must not change."""
+    """Collects passes. If `guarded`, "out" exists already, and a failed call must not change it."""
 
     def __init__(self, limits: Limits, tuning: Tuning, out_bytes: int, guarded: bool) -> None:
         self.limits = limits
@@ -70,25 +76,18 @@ class Builder:
     def scratch(self, name: str, nbytes: int) -> None:
         nbytes = ceil_div(nbytes, 16) * 16
         if nbytes > self.limits.buffer_bytes:
-            raise too_large(f"this call's scratch buffer {name!r}", nbytes, self.limits.buffer_bytes)
+            raise too_large(
+                f"this call's scratch buffer {name!r}", nbytes, self.limits.buffer_bytes
+            )
         self._scratch[name] = nbytes
-
-    def sweeps(self, rows: int, row_bytes: int, targets: int, reach: int) -> Sweeps | None:
-        """For `rows` random accesses to `targets` rows, where neighbours lie within `reach` rows."""
-        tuning = self.tuning
-        small = row_bytes in (4, 8, 16)
-        if not small or rows < tuning.sweep_rows or reach * row_bytes <= tuning.sweep_from:
-            return None
-        times = min(ceil_div(targets * row_bytes, tuning.sweep_window), tuning.most_sweeps)
-        return Sweeps(times, ceil_div(targets, times))
 
     def check(self, address: Address | None) -> None:
         """Adds a pass that only looks for faults."""
         self._checked = True
         if address and address.strict and address.layout.rows:
             rows = address.layout.rows
-            threads = ceil_div(rows, _CHECK_ITEMS)
-            self._add("check", threads, {}, {}, {}, {"rows": rows}, address, "report",
+            groups = ceil_div(rows, _CHECK_ITEMS * WORKGROUP)
+            self._add("check", groups, {}, {}, {}, {"rows": rows}, address, "report",
                       items=_CHECK_ITEMS)  # fmt: skip
         else:
             self._add("check", 1, {}, {}, {}, {}, None, "report")
@@ -108,7 +107,7 @@ class Builder:
         buffers: Mapping[str, str] = {},
         uniforms: Mapping[str, int] = {},
         address: Address | None = None,
-        sweeps: Sweeps | None = None,
+        random: Randomness | None = None,
         **context: Any,
     ) -> None:
         """Adds a pass of the template `body`.
@@ -118,17 +117,25 @@ class Builder:
         """
         if not threads:
             return
-        if sweeps:
-            groups = ceil_div(threads, WORKGROUP)
-            threads = groups * WORKGROUP * sweeps.times
-            uniforms = {**uniforms, "sweep_groups": groups, "window": sweeps.window}
-            context["swept"] = True
+        groups, columns = ceil_div(threads, WORKGROUP), 1
+        if random and self._outgrows_cache(random):
+            share = context.get("items", 0) * WORKGROUP or uniforms["span"]
+            sweeps = ceil_div(random.targets * random.item_bytes, self.tuning.sweep_window)
+            if share < random.period <= share * _MOST_COLUMNS and random.period % share == 0:
+                columns = random.period // share
+            elif sweeps <= self.tuning.most_sweeps:
+                window = ceil_div(random.targets, sweeps)
+                uniforms = {**uniforms, "sweep_groups": groups, "window": window}
+                context["swept"] = True
+                groups *= sweeps
         if self._guarded:
             watch = "guard" if any(buffers.get(name, name) == "out" for name in writes) else ""
         else:
             watch = "report" if address or not self._checked else ""
             self._checked = True
-        self._add(body, threads, reads, writes, buffers, uniforms, address, watch, **context)
+        self._add(
+            body, groups, reads, writes, buffers, uniforms, address, watch, columns, **context
+        )
 
     def fill(
         self, body: str, count: int, unit: int, items: int, uniforms: Mapping[str, int], **rest: Any
@@ -151,7 +158,9 @@ class Builder:
         unit = unit_of(words * 4)
         items = self.tuning.copy_items * 16 // unit
         masks = {"data_mask": mask_of(scalar, unit)}
-        self.fill("copy", words * 4 // unit, unit, items, masks, reads={"data": "Unit"}, zeros=False)
+        self.fill(
+            "copy", words * 4 // unit, unit, items, masks, reads={"data": "Unit"}, zeros=False
+        )
 
     def clear(self, name: str) -> None:
         """Zeroes scratch, or "out"."""
@@ -167,22 +176,31 @@ class Builder:
         passes = tuple(self._passes)
         return Plan(strategy, inputs, self.out_bytes, self._scratch, passes, overwrites)
 
+    def _outgrows_cache(self, random: Randomness) -> bool:
+        return (
+            random.item_bytes in (4, 8, 16)
+            and random.accesses >= self.tuning.far_accesses
+            and random.reach * random.item_bytes > self.tuning.far_bytes
+        )
+
     def _add(
         self,
         body: str,
-        threads: int,
+        groups: int,
         reads: Mapping[str, str],
         writes: Mapping[str, str],
         buffers: Mapping[str, str],
         uniforms: Mapping[str, int],
         address: Address | None,
         watch: str,
+        columns: int = 1,
         **context: Any,
     ) -> None:
-        groups = ceil_div(threads, WORKGROUP)
-        height = ceil_div(groups, self.limits.grid_width)
+        """Workgroups start in order of x, so `columns` makes them go down one column at a time."""
+        height = ceil_div(groups, columns * self.limits.grid_width) * columns
         width = ceil_div(groups, height)
-        values = {"groups": groups, "grid_width": width, **uniforms}
+        x_step, y_step = (height, 1) if columns > 1 else (1, width)
+        values = {"groups": groups, "x_step": x_step, "y_step": y_step, **uniforms}
         bindings = [Binding(name, element, False) for name, element in reads.items()]
         bindings += [Binding(name, element, True) for name, element in writes.items()]
         if watch:
@@ -190,8 +208,10 @@ class Builder:
         code = None
         if address:
             layout = address.layout
-            code = _AddressCode(address.index, len(layout.dims), len(layout.axes), layout.window)
-            bindings.append(Binding("indices", "vec2u" if code.index.bits == 64 else "u32", False))
+            code = _AddressCode(address.indices, len(layout.dims), len(layout.axes), layout.window)
+            bindings.append(
+                Binding("indices", "vec2u" if code.indices.bits == 64 else "u32", False)
+            )
             values |= _address_uniforms(address)
         context = {"address": code, "watch": watch, "swept": False} | context
         kernel = render(body, tuple(bindings), tuple(values), tuple(context.items()))
@@ -206,7 +226,7 @@ def _address_uniforms(address: Address) -> dict[str, int]:
     if most > MAX_COUNT:
         raise too_large("this call", most, MAX_COUNT, "elements")
     values = {"strict": int(address.strict), "first_axis": layout.first_axis}
-    for group in (layout.dims, layout.axes):
+    for group in ([d._asdict() for d in layout.dims], [a._asdict() for a in layout.axes]):
         for k, fields in enumerate(group):
-            values |= {f"{name}{k}": value for name, value in fields._asdict().items()}
+            values |= {f"{name}{k}": value for name, value in fields.items()}
     return values

@@ -7,7 +7,10 @@ from typing import Any
 
 from ..dtypes import DType, Format, format_of
 from .accumulators import Accumulator, accumulator_for
-from .builder import Builder, Sweeps, mask_of, unit_of
+from .builder import Builder, Randomness, mask_of, unit_of
+
+MOST_LANES = 4
+"""The most elements in a unit that is reduced. lib/stripes keeps as many words together."""
 
 
 @dataclass(frozen=True)
@@ -49,7 +52,7 @@ class Scatter:
         """The bytes that one invocation takes: as many as its registers have accumulators for."""
         if not self.accumulator:
             return unit_of(row_bytes)
-        lanes = min(max(build.tuning.pack_words // self.accumulator.words, 1), 8)
+        lanes = min(max(build.tuning.pack_words // self.accumulator.words, 1), MOST_LANES)
         most = (1 << (lanes.bit_length() - 1)) * self.number.bits // 8
         return unit_of(row_bytes, min(max(most, self.dtype.itemsize), 16))
 
@@ -78,7 +81,7 @@ def merge(
     cells: int | None,
     reads: Mapping[str, str],
     uniforms: Mapping[str, int] = {},
-    sweeps: Sweeps | None = None,
+    random: Randomness | None = None,
     **rest: Any,
 ) -> None:
     """Writes the result from the groups that shaders/groups/`source` finds.
@@ -125,6 +128,6 @@ def merge(
         reads={**reads, "data": "Unit"} if scatter.old else reads,
         fill=True,
         has_old=bool(scatter.old),
-        sweeps=sweeps,
+        random=random,
         **rest,
     )

@@ -1,7 +1,7 @@
 """Plans that reduce nothing: gather, copy and cast."""
 
 from ..dtypes import DType, format_of
-from .builder import Address, Builder, unit_of
+from .builder import Address, Builder, Randomness, unit_of
 
 
 def gather(build: Builder, address: Address, dtype: DType) -> str:
@@ -20,7 +20,7 @@ def gather(build: Builder, address: Address, dtype: DType) -> str:
         {"units": row_bytes // unit},
         reads={"data": "Unit"},
         address=address,
-        sweeps=build.sweeps(layout.rows, row_bytes, layout.slots, layout.reach),
+        random=Randomness(layout.rows, layout.slots, row_bytes, layout.reach, layout.period),
     )
     return "gather"
 

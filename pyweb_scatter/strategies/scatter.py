@@ -50,7 +50,7 @@ def usable_strategies(build: Builder, job: Scatter) -> list[str]:
 def _best(build: Builder, job: Scatter, usable: list[str]) -> str:
     tuning = build.tuning
     if "direct" in usable:
-        # Moving many wide rows costs more than finding winners, which spares their share of the copy.
+        # Finding winners spares their share of the copy, which pays for many wide rows.
         spares_copy = (
             not job.accumulator
             and job.old != "out"

@@ -85,7 +85,7 @@ def reduce_runs(build: Builder, scatter: Scatter, sparse: bool) -> None:
     fan = build.tuning.fan
     unit = scatter.unit(build, scatter.row_bytes)
     units = scatter.row_bytes // unit
-    context = {"fan": fan, "unroll": build.tuning.unroll if scatter.accumulator.words == 1 else 1}
+    unroll = build.tuning.unroll if scatter.accumulator.words == 1 else 1
     sizes = [scatter.rows]
     while sizes[-1] > 2 * fan:
         sizes.append(sizes[-1] // fan)
@@ -108,7 +108,8 @@ def reduce_runs(build: Builder, scatter: Scatter, sparse: bool) -> None:
             },
             unit=unit,
             source="sorted",
-            **context,
+            fan=fan,
+            unroll=unroll,
             **scatter.context(unit),
         )
     merge(
@@ -118,5 +119,6 @@ def reduce_runs(build: Builder, scatter: Scatter, sparse: bool) -> None:
         cells=scatter.rows if sparse else None,
         reads={"entries": "vec2u", "partials": "Pack"} | ({} if sparse else {"offsets": "u32"}),
         uniforms={"rows": scatter.rows, "levels": len(levels)},
-        **context,
+        fan=fan,
+        unroll=unroll,
     )

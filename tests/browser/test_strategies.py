@@ -1,6 +1,5 @@
 """Every dtype with every reduction, under every strategy that can serve it."""
 
-import numpy as np
 import pytest
 from samples import PAIRS, agree, rows_problem
 

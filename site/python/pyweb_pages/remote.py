@@ -41,7 +41,7 @@ class _Project(MetaPathFinder, Loader):
     def compile(self, module: ModuleType, file: dict[str, str], flags: int = 0) -> CodeType:
         path, source = file["path"], b64decode(file["source"])
         module.__file__ = path
-        tree = compile(source, path, "exec", ast.PyCF_ONLY_AST)
+        tree = ast.parse(source, path)
         linecache.cache[path] = len(source), None, StringIO(decode_source(source)).readlines(), path
         if self.explain_asserts:
             from _pytest.assertion.rewrite import rewrite_asserts

@@ -30,7 +30,10 @@ class Peer(Contender):
             cache, update, starts = inputs.values()
             batch, head = np.indices(cache.shape[:2], np.int32)
             indices = np.stack([batch, head, starts[batch]], -1)
-            op, inputs = "ScatterND", {"data": cache, "indices": indices, "updates": update[:, :, 0]}
+            op, inputs = (
+                "ScatterND",
+                {"data": cache, "indices": indices, "updates": update[:, :, 0]},
+            )
         if self._name != "tfjs" and op.endswith("ND"):
             inputs = inputs | {"indices": inputs["indices"].astype(np.int64)}
         self._dtype = inputs["data"].dtype
@@ -39,7 +42,9 @@ class Peer(Contender):
             "op": op,
             "attrs": attrs,
             "model": list(one_node_model(op, attrs, inputs)),
-            "inputs": [{"name": k, "dtype": x.dtype.name, "shape": x.shape} for k, x in inputs.items()],
+            "inputs": [
+                {"name": k, "dtype": x.dtype.name, "shape": x.shape} for k, x in inputs.items()
+            ],
         }
         contents = [_to_js(x) for x in inputs.values()]
         module = await _guarded(js.importScript("peers/trial.js"))
