@@ -47,7 +47,7 @@ def scatter_elements(
     unique_indices: bool = False,
 ) -> Array:
     data, indices = _data(data), inputs.to_indices(indices, "indices")
-    checked = layout.elements(data.shape, indices.shape, axis)
+    checked = layout.elements(data.shape, indices.shape, inputs.to_integer(axis, "axis"))
     slots = _element_slots(data.shape, indices, axis, out_of_bounds)
     return _scatter(data, slots, updates, checked, reduction)
 
@@ -72,6 +72,7 @@ def tensor_scatter(
         write_indices = np.zeros(cache.shape[:1], int)
     starts = inputs.to_indices(write_indices, "write_indices")
     update = inputs.to_updates(update, cache.dtype, "update")
+    axis = inputs.to_integer(axis, "axis")
     attrs = update.shape, axis, inputs.choice(mode, "mode", ("linear", "circular"))
     checked = layout.window(cache.shape, starts.shape, attrs)
     rows = checked.shape[: axis % cache.ndim + 1]
@@ -87,7 +88,7 @@ def gather_nd(
     data: Any, indices: Any, *, batch_dims: int = 0, out_of_bounds: str = "raise"
 ) -> Array:
     data, indices = _data(data), inputs.to_indices(indices, "indices")
-    layout.nd(data.shape, indices.shape, batch_dims)
+    layout.nd(data.shape, indices.shape, inputs.to_integer(batch_dims, "batch_dims"))
     rows = indices.shape[:-1]
     coordinates = [*np.indices(rows, sparse=True)[:batch_dims], *np.moveaxis(indices, -1, 0)]
     return _gather(data, _slots(data.shape, coordinates, rows, out_of_bounds), len(coordinates))
@@ -97,13 +98,13 @@ def gather_elements(
     data: Any, indices: Any, *, axis: int = 0, out_of_bounds: str = "raise"
 ) -> Array:
     data, indices = _data(data), inputs.to_indices(indices, "indices")
-    layout.elements(data.shape, indices.shape, axis)
+    layout.elements(data.shape, indices.shape, inputs.to_integer(axis, "axis"))
     return _gather(data, _element_slots(data.shape, indices, axis, out_of_bounds), data.ndim)
 
 
 def gather(data: Any, indices: Any, *, axis: int = 0, out_of_bounds: str = "raise") -> Array:
     data, indices = _data(data), inputs.to_indices(indices, "indices")
-    layout.take(data.shape, indices.shape, axis)
+    layout.take(data.shape, indices.shape, inputs.to_integer(axis, "axis"))
     axis %= data.ndim
     rows = data.shape[:axis] + indices.shape
     coordinates = [*np.indices(rows, sparse=True)[:axis], indices]
@@ -125,11 +126,12 @@ def segment_reduce(
     slots = _slots((num_segments,), [ids], ids.shape, out_of_bounds).ravel()
     rows = values.reshape(slots.size, prod(tail))[slots >= 0]
     slots = slots[slots >= 0]
-    # Each segment's first value takes the place of the old one.
-    filled, first = np.unique(slots, return_index=True)
     result = np.zeros((num_segments, prod(tail)), values.dtype)
-    result[filled] = rows[first]
-    _reduce(result, np.delete(slots, first), np.delete(rows, first, axis=0), reduction)
+    if reduction != "add":  # Each segment's first value takes the place of the old one.
+        filled, first = np.unique(slots, return_index=True)
+        result[filled] = rows[first]
+        slots, rows = np.delete(slots, first), np.delete(rows, first, axis=0)
+    _reduce(result, slots, rows, reduction)
     return result.reshape(num_segments, *tail)
 
 
