@@ -3,6 +3,7 @@
 import numpy as np
 
 import pyweb_scatter as ps
+from pyweb_scatter import tuning
 from pyweb_scatter.checking import difference
 from pyweb_scatter.dtypes import NAMES, REDUCTIONS
 
@@ -99,3 +100,18 @@ def rows_problem(seed, dtype, reduction, slots, width, rows, spread="uniform"):
         positions(rng, (rows, 1), slots, spread),
         values(rng, (rows, width), dtype, reduction),
     )
+
+
+async def agree_tuned(changes, *args, **kwargs):
+    with tuning.override(**changes):
+        await agree(*args, **kwargs)
+
+
+async def request_device(*features):
+    """A JavaScript GPUDevice with default limits."""
+    from pyodide.code import run_js
+
+    return await run_js(
+        """async (...requiredFeatures) =>
+          (await navigator.gpu.requestAdapter()).requestDevice({ requiredFeatures })"""
+    )(*features)

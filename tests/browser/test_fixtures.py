@@ -1,5 +1,7 @@
 """One test for each case of the project's fixture files, and of the public ones if present."""
 
+from math import prod
+
 import pytest
 from suites import all_cases
 
@@ -12,6 +14,7 @@ def pytest_generate_tests(metafunc):
 
 
 @pytest.mark.webgpu
-async def test_case(case):
-    problem = await check(case)
-    assert not problem, problem
+async def test_case(case, rounds):
+    for _ in range(rounds if prod(case.output.shape) < 1 << 16 else 1):
+        problem = await check(case)
+        assert not problem, problem

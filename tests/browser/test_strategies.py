@@ -1,10 +1,12 @@
 """Every dtype with every reduction, under every strategy that can serve it."""
 
+import numpy as np
 import pytest
-from samples import PAIRS, agree, rows_problem
+from samples import PAIRS, agree, agree_tuned, positions, request_device, rows_problem, values
 
 import pyweb_scatter as ps
-from pyweb_scatter import tuning
+from pyweb_scatter import session, tuning
+from pyweb_scatter.plan import Limits
 from pyweb_scatter.strategies.scatter import STRATEGIES
 
 pytestmark = pytest.mark.webgpu
@@ -26,3 +28,59 @@ async def test_dtype_and_reduction(dtype, reduction):
     for k, strategy in enumerate(strategies, seed):
         with tuning.override(strategy=strategy, sparse=k % 3 == 0):
             await agree("scatter_nd", *problem, reduction=reduction, into=(None, "data")[k % 2])
+
+
+@pytest.mark.webgpu(fresh=True)
+@pytest.mark.parametrize("features", [(), ("subgroups",)], ids=["plain", "subgroups"])
+async def test_every_strategy_where_it_would_not_be_chosen(features):
+    await ps.init(device=await request_device(*features))
+    assert ("subgroups" in ps.info()["features"]) == bool(features)
+    forced = set()
+    for reduction in ("none", "add"):
+        for shape in ((1, 1, 1), (3, 1, 2500), (9000, 1, 40), (50, 64, 700)):
+            problem = rows_problem(1, "float32", reduction, *shape, "zipf")
+            chosen = ps.explain("scatter_nd", *problem, reduction=reduction).strategy
+            for strategy in set(usable(problem, reduction=reduction)) - {chosen}:
+                forced.add(strategy)
+                await agree_tuned(
+                    {"strategy": strategy}, "scatter_nd", *problem, reduction=reduction
+                )
+    assert forced == set(STRATEGIES)
+
+
+@pytest.mark.parametrize("strategy", STRATEGIES)
+async def test_folded_grids(strategy):
+    reduction = "none" if strategy == "last_wins" else "add"
+    problem = rows_problem(2, "int32", reduction, 1001, 3, 3000)
+    limits, session.active.limits = session.active.limits, Limits(grid_width=7)
+    try:
+        with tuning.override(strategy=strategy):
+            passes = ps.explain("scatter_nd", *problem, reduction=reduction).passes
+            assert max(step.grid[1] for step in passes) > 1
+            await agree("scatter_nd", *problem, reduction=reduction, layout="device")
+    finally:
+        session.active.limits = limits
+
+
+@pytest.mark.parametrize(("columns", "uniform"), [(2048, "x_step"), (2047, "window")])
+async def test_walks_for_arrays_beyond_the_cache(columns, uniform):
+    rng = np.random.default_rng(3)
+    data, updates = (values(rng, (n, columns), "int32") for n in (9, 14))
+    indices = positions(rng, updates.shape, 9, "outside")
+    options = {"out_of_bounds": "ignore"}
+    with tuning.override(far_accesses=1, far_bytes=16, sweep_window=30000):
+        passes = ps.explain("scatter_elements", data, indices, updates, **options).passes
+        assert [step.uniforms.get(uniform, 0) > 1 for step in passes] == [False, True, True]
+        await agree("gather_elements", data, indices, **options)
+        for reduction in ("none", "add"):
+            await agree("scatter_elements", data, indices, updates, reduction=reduction, **options)
+
+
+@pytest.mark.parametrize("slots", [255, 257, 70_000, 2**24 + 1])
+async def test_the_sort_at_each_number_of_digits(slots):
+    rng = np.random.default_rng(slots)
+    data, updates = np.zeros(slots, np.uint8), values(rng, (5000,), "uint8")
+    indices = positions(rng, (2500,), slots, "outside").repeat(2)
+    await agree(
+        "scatter_elements", data, indices, updates, reduction="mean", out_of_bounds="ignore"
+    )

@@ -1,0 +1,206 @@
+"""Failures that only a device can show, each provoked for real."""
+
+import asyncio
+
+import numpy as np
+import pytest
+from samples import request_device
+
+import pyweb_scatter as ps
+from pyweb_scatter import session, tuning
+from pyweb_scatter.array import DeviceArray, Storage
+from pyweb_scatter.plan import Kernel
+from pyweb_scatter.strategies.scatter import STRATEGIES
+
+pytestmark = pytest.mark.webgpu
+fresh = pytest.mark.webgpu(fresh=True)
+
+DATA = np.arange(12, dtype=np.float32).reshape(3, 4)
+
+
+def on_gpu(values, dtype=np.int32):
+    return ps.asarray(np.array(values, dtype))
+
+
+def bad_gather():
+    return ps.gather(DATA, on_gpu([0, 7]))
+
+
+OUT_OF_RANGE = {
+    "index -5 .* axis 1 with size 4": lambda: ps.gather(DATA, on_gpu([-5]), axis=1),
+    "index 3 .* axis 0 with size 3": lambda: ps.gather(DATA[:, :0], on_gpu([3])),
+    "index 0 .* axis 0 with size 0": lambda: ps.gather(DATA[:0], on_gpu([0])),
+    "index 4294967297 .* axis 1": lambda: ps.gather_nd(DATA, on_gpu([[1, 2**32 + 1]], "i8")),
+    f"index {2**64 - 1} ": lambda: ps.gather_elements(DATA, on_gpu([[2**64 - 1]], "u8")),
+    "index 255 .* axis 0": lambda: ps.scatter(DATA, on_gpu([[255]], "u1"), 1),
+    "index 4 ": lambda: ps.tensor_scatter(DATA, DATA[:, :2], on_gpu([0, 3, 0]), axis=1),
+    "index 2 .* size 2": lambda: ps.bincount(on_gpu([1] * 99 + [2]), length=2),
+    "index 5 .* axis 1": lambda: ps.Edges(on_gpu([5]), [0], shape=(1, 3)).reduce(DATA),
+}
+
+
+@pytest.mark.parametrize("message", OUT_OF_RANGE)
+async def test_indices_that_only_the_gpu_sees(message):
+    result = OUT_OF_RANGE[message]()
+    for _ in range(2):
+        with pytest.raises(IndexError, match=message):
+            await result.numpy()
+    await ps.synchronize()
+
+
+async def test_a_failure_reaches_all_that_is_computed_from_it_and_nothing_else():
+    bad, good = bad_gather(), ps.gather(DATA, on_gpu([1]))
+    derived = ps.scatter_nd(DATA, [[0], [1]], ps.asarray(bad.copy(), np.float16), reduction="add")
+    del bad
+    with pytest.raises(IndexError, match="index 7"):
+        np.asarray(derived.reshape(-1))
+    assert (await good.numpy()).tolist() == [DATA[1].tolist()]
+    ps.gather(DATA, [2, 1, 0], out=derived)
+    assert np.array_equal(await derived.numpy(), DATA[::-1])
+
+
+async def test_synchronize_raises_once_even_if_the_result_is_gone():
+    bad_gather()
+    others = [ps.zeros(3) for _ in range(5)]
+    with pytest.raises(IndexError, match="index 7"):
+        await ps.synchronize()
+    await ps.synchronize()
+    assert not (await others[0].numpy()).any()
+
+
+@pytest.mark.parametrize("strategy", STRATEGIES)
+async def test_a_failed_call_in_place_changes_nothing(strategy, rounds):
+    reduction = "none" if strategy == "last_wins" else "add"
+    x, indices = ps.asarray(DATA), on_gpu([[0]] * 2000 + [[3]])
+    for _ in range(rounds):
+        with tuning.override(strategy=strategy):
+            ps.scatter_nd(x, indices, 1, reduction=reduction, out=x)
+        with pytest.raises(IndexError, match="index 3"):
+            await x.numpy()
+        assert np.array_equal(await x.numpy(), DATA)
+
+
+async def test_out_keeps_its_values_whichever_way_the_call_fails():
+    out = ps.full((2, 4), 5, np.float32)
+    with pytest.raises(IndexError):
+        ps.gather(DATA, [0, 7], out=out)
+    for call in (
+        lambda: ps.gather(DATA, on_gpu([0, 7]), out=out),
+        lambda: ps.scatter_nd(out, [[0], [1]], bad_gather(), out=out),
+    ):
+        call()
+        with pytest.raises(IndexError, match="index 7"):
+            await out.numpy()
+        assert (await out.numpy() == 5).all()
+
+
+async def test_use_after_release():
+    x = ps.asarray(DATA)
+    view, queued = x.reshape(-1), ps.gather(x, [1])
+    x.release()
+    x.release()
+    for use in (x.copy, lambda: ps.gather(x, [0]), lambda: ps.gather(DATA, [0, 1, 2], out=x)):
+        with pytest.raises(ValueError, match="was released"):
+            use()
+    with pytest.raises(ValueError, match="was released"):
+        await x.numpy()
+    assert repr(x).endswith("released)")
+    assert np.array_equal(await view.numpy(), DATA.ravel())
+    assert np.array_equal(await queued.numpy(), DATA[1:2])
+
+
+async def test_out_overlapping_an_input():
+    x = on_gpu([2, 0, 1])
+    for name, call in (
+        ("data", lambda: ps.gather(x, [0, 1, 2], out=x)),
+        ("indices", lambda: ps.scatter(x, x.reshape(3), 1, out=x)),
+        ("updates", lambda: ps.scatter(x, [0, 1, 2], x, out=x)),
+    ):
+        with pytest.raises(ValueError, match=f"out shares its memory with {name}"):
+            call()
+    assert (await x.numpy()).tolist() == [2, 0, 1]
+
+
+async def test_a_shader_that_does_not_compile():
+    plan = ps.explain("gather", DATA, [0]).plans[-1]
+    (step,) = plan.passes
+    kernel = Kernel("gather", step.kernel.wgsl + "not WGSL", step.kernel.writable)
+    connection, data, indices = session.active.connection, ps.asarray(DATA), on_gpu([0])
+    handle = connection.add_plan(plan._replace(passes=(step._replace(kernel=kernel),)))
+    for _ in range(2):
+        before = data.copy()
+        result = connection.run(handle, 0, data._storage.handle, indices._storage.handle)
+        broken = DeviceArray(Storage(connection, result), (1, 4), DATA.dtype)
+        for array in (broken.copy(), broken):
+            with pytest.raises(ps.WebGPUError, match='compiling the shader "gather" failed'):
+                await array.numpy()
+        assert np.array_equal(await before.numpy(), DATA)
+
+
+async def test_blocking_inside_a_synchronous_callback_names_the_way_out():
+    from pyodide.code import run_js
+
+    x = ps.zeros(1)
+    with pytest.raises(RuntimeError, match=r"await y\.numpy\(\)"):
+        run_js("(f) => f()")(lambda: np.asarray(x))
+
+
+async def test_many_reads_in_flight():
+    arrays = [ps.full(1 + k * 97, k, np.int32) for k in range(300)]
+    reads = [asyncio.ensure_future(x.numpy()) for x in (*arrays, *arrays, bad_gather())]
+    del arrays
+    await asyncio.sleep(0)
+    reads[5].cancel()
+    *results, failure = await asyncio.gather(*reads, return_exceptions=True)
+    assert isinstance(failure, IndexError)
+    for k, result in enumerate(results):
+        assert k == 5 or np.array_equal(result, np.full(1 + k % 300 * 97, k % 300))
+
+
+async def test_past_the_adapter_limit():
+    limit = ps.info()["max_array_bytes"]
+    with pytest.raises(MemoryError, match=f"needs {limit + 1} bytes, and the limit .* is {limit}"):
+        ps.zeros((limit + 1,), np.uint8)
+
+
+@fresh
+async def test_a_device_with_default_limits():
+    old = ps.asarray(DATA)
+    await ps.init(device=await request_device())
+    limit = ps.info()["max_array_bytes"]
+    assert limit == 128 << 20
+    with pytest.raises(MemoryError, match=f"data .* needs {limit + 4} bytes, .* is {limit}"):
+        ps.gather(np.broadcast_to(np.float32(0), (limit // 4 + 1,)), [0])
+    with pytest.raises(MemoryError, match="the result"):
+        ps.gather(np.zeros((1, 1 << 20), np.int8), [0] * 129)
+    full = ps.zeros(limit, np.uint8)
+    ps.scatter_nd(full, [[-1]] * 99, 2, reduction="add", out=full)
+    assert (await ps.gather(full, [0, -1]).numpy()).tolist() == [0, 198]
+    with pytest.raises(ValueError, match="on the device from before"):
+        old.copy()
+    assert np.array_equal(await old.numpy(), DATA)
+
+
+@fresh
+async def test_a_destroyed_device_and_recovery():
+    x = ps.asarray(DATA)
+    ps.gpu_device().destroy()
+    for attempt in (x.numpy, ps.synchronize):
+        with pytest.raises(ps.DeviceLostError, match=r"init\(\)` starts afresh"):
+            await attempt()
+    with pytest.raises(ps.DeviceLostError):
+        ps.gather(DATA, [0])
+    await ps.init()
+    assert np.array_equal(await ps.gather(DATA, [2]).numpy(), DATA[2:])
+    with pytest.raises(ps.DeviceLostError):
+        x.copy()
+
+
+@fresh
+async def test_arrays_above_2_gib_in_the_heap():
+    ballast = [np.empty(1 << 29, np.uint8) for _ in range(4)]
+    data = np.arange(1 << 24, dtype=np.int32)
+    got = await ps.scatter(data, data[:2], data[-2:]).numpy()
+    assert min(data.ctypes.data, got.ctypes.data) > 2**31 > ballast[0].ctypes.data
+    assert got[:2].tolist() == data[-2:].tolist()
+    assert np.array_equal(got[2:], data[2:])

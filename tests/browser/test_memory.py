@@ -1,0 +1,94 @@
+"""Nothing grows with the number of calls."""
+
+import gc
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from samples import request_device
+
+import pyweb_scatter as ps
+from pyweb_scatter import session, tuning
+
+
+def proxies():
+    """JavaScript values that Python holds, and Python objects that JavaScript does."""
+    import pyodide_js
+
+    gc.collect()
+    module = pyodide_js._module
+    return module._hiwire_num_refs(), module.pyproxy_alloc_map.size
+
+
+def count_buffers(device):
+    """Returns a function that gives the number and the bytes of buffers not yet destroyed."""
+    from pyodide.code import run_js
+
+    return run_js(
+        """(device) => {
+          const live = new Set(), create = device.createBuffer.bind(device);
+          device.createBuffer = (descriptor) => {
+            const buffer = create(descriptor), destroy = buffer.destroy.bind(buffer);
+            buffer.destroy = () => (live.delete(buffer), destroy());
+            live.add(buffer);
+            return buffer;
+          };
+          return () => [live.size, [...live].reduce((sum, { size }) => sum + size, 0)];
+        }"""
+    )(device)
+
+
+async def mixed_calls(first, count):
+    for k in range(first, first + count, 4):
+        data, ids = np.ones(1 + k * 7 % 9001, np.float32), np.zeros(1 + k % 61, np.int32)
+        x = ps.scatter_elements(data, ids, 1, reduction="add")
+        ps.scatter(x, ids, 2, out=x)
+        y = ps.gather(x.copy(), ps.asarray(ids))
+        if k % 200 == 0:
+            assert (await y.numpy() == 2).all()
+    await ps.synchronize()
+
+
+@pytest.mark.webgpu(fresh=True)
+async def test_ten_thousand_mixed_calls():
+    import pyodide_js
+
+    cap = 256 << 10
+    tuning.bridge = replace(tuning.bridge, pool_bytes=cap)
+    device = await request_device()
+    buffers = count_buffers(device)
+    await ps.init(device=device)
+    pyodide_js._module.enable_pyproxy_allocation_tracing()
+    await mixed_calls(0, 1000)
+    before = proxies()
+    await mixed_calls(1000, 10_000)
+    assert all(now <= then + 10 for now, then in zip(proxies(), before, strict=True))
+    info = ps.info()
+    assert (info["live_bytes"], info["live_buffers"]) == (0, 0)
+    assert 0 < info["pooled_bytes"] <= cap
+    assert info["cached_plans"] <= session.MOST_PLANS
+    assert info["cached_kernels"] < 40
+    count, nbytes = buffers()
+    assert count < 200
+    assert nbytes < cap + (1 << 20)
+
+
+@pytest.mark.webgpu
+async def test_the_last_reference_frees_the_buffer():
+    gc.collect()
+    before = ps.info()["live_bytes"]
+    x = ps.zeros(1 << 20, np.uint8)
+    view = x.reshape(2, -1)
+    del x
+    assert ps.info()["live_bytes"] == before + (1 << 20)
+    view.release()
+    assert ps.info()["live_bytes"] == before
+
+
+@pytest.mark.webgpu
+async def test_thousands_of_live_arrays_keep_their_faults_apart():
+    bad = ps.gather([1], ps.asarray([4]))
+    arrays = [ps.asarray([k]) for k in range(3000)]
+    assert (await ps.gather(arrays[-1], [0]).numpy()).tolist() == [2999]
+    with pytest.raises(IndexError, match="index 4"):
+        await bad.copy().numpy()

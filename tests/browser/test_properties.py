@@ -1,0 +1,36 @@
+"""Random calls against the reference. Hypothesis runs on the desktop, and each call in the browser."""
+
+import pytest
+from calls import ONNX_NAMES, calls
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from samples import LAYOUTS, agree_tuned
+
+from pyweb_scatter.strategies.scatter import STRATEGIES
+
+# Small limits make small inputs take the paths that are meant for large ones.
+TUNINGS = st.fixed_dictionaries(
+    {
+        "strategy": st.sampled_from([None, *STRATEGIES]),
+        "sparse": st.sampled_from([None, True, False]),
+    },
+    optional={"fan": st.just(2), "sort_span": st.just(256), "cache_entries": st.just(16)},
+)
+SWEPT = {"far_accesses": 1, "far_bytes": 16, "sweep_window": 1024}
+
+
+@pytest.mark.parametrize("function", ONNX_NAMES)
+def test_agrees_with_the_reference(webgpu, function):
+    @settings(max_examples=200 if function in ("scatter_nd", "scatter_elements") else 60)
+    @given(
+        calls(function),
+        TUNINGS,
+        st.sampled_from([{}, SWEPT]),
+        st.sampled_from(LAYOUTS),
+        st.sampled_from([None, "other"] + ["data"] * ("scatter" in function)),
+    )
+    def check(call, tuning, walk, layout, into):
+        arguments = tuning | walk, call.function, *call.arrays
+        webgpu.call(agree_tuned, *arguments, layout=layout, into=into, **call.options)
+
+    check()
