@@ -9,7 +9,7 @@ from pyweb_scatter.benchmark import baseline, targets, timing
 from pyweb_scatter.benchmark.workloads import fingerprint, select
 
 
-@pytest.mark.parametrize("workload", select("quick", []), ids=lambda workload: workload.name)
+@pytest.mark.parametrize("workload", select("tiny", []), ids=lambda workload: workload.name)
 def test_numpy_passes_the_check_and_a_wrong_result_does_not(workload):
     inputs = workload.make()
     assert fingerprint(inputs) == fingerprint(workload.make())

@@ -5,7 +5,7 @@ from math import ceil
 from statistics import median
 from time import perf_counter
 
-BATCH_SECONDS = {"full": 0.15, "quick": 0.02}
+BATCH_SECONDS = {"full": 0.15, "quick": 0.03, "tiny": 0.02}
 _BATCHES = 3
 _LONG_SECONDS = 1.0
 

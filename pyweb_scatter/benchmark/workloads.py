@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 Array: TypeAlias = NDArray[Any]
 Inputs: TypeAlias = dict[str, Array]
 
-PRESETS = {"full": 1.0, "quick": 1 / 128}
+PRESETS = {"full": 1.0, "quick": 1 / 16, "tiny": 1 / 128}
 SPREADS = ("sorted", "zipf", "equal")
 PAGERANK_STEPS = 50
 DAMPING = 0.85
@@ -189,7 +189,7 @@ WORKLOADS = {
 
 
 def select(preset: str, patterns: list[str]) -> list[Workload]:
-    """Those whose name contains any of `patterns`. "quick" shrinks them and leaves out studies."""
+    """Those whose name contains any of `patterns`. Without any, only "full" has the studies."""
     return [
         replace(workload, scale=workload.scale * PRESETS[preset])
         for name, workload in WORKLOADS.items()

@@ -30,7 +30,7 @@ def bench(preset: str | None, patterns: list[str], peers: bool, json_path: Path 
 
     with runtime.start(peers=peers) as browser:
         software = browser.describe()["is_software"]
-        preset = preset or ("quick" if software else "full")
+        preset = preset or ("tiny" if software else "full")
         browser.listeners |= {"progress": _progress, "report": save}
         report = browser.call("benchmark.run", preset, patterns, peers)
     if peers and (torch := torch_bench.describe()):

@@ -12,7 +12,7 @@ from . import HostError
 from .assets import run_tool
 
 if TYPE_CHECKING:
-    from playwright.sync_api import Browser, Playwright
+    from playwright.sync_api import Browser, BrowserType
 
 _NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "microsoft-edge")
 _VULKAN = (
@@ -40,12 +40,12 @@ def adapter_setting() -> str:
     return adapter
 
 
-def find(playwright: "Playwright") -> str:
+def find(chromium: "BrowserType") -> str:
     if setting := os.environ.get("PYWEB_SCATTER_BROWSER"):
         if found := shutil.which(setting):
             return found
         raise HostError(f"PYWEB_SCATTER_BROWSER is {setting!r}; expected a program that exists")
-    for name in (*_NAMES, playwright.chromium.executable_path):
+    for name in (*_NAMES, chromium.executable_path):
         if found := shutil.which(name):
             return found
     if Path("/etc/debian_version").exists() and os.geteuid() == 0:
@@ -67,7 +67,7 @@ def launch() -> Iterator["Browser"]:
         raise HostError("Playwright is missing; install pyweb-scatter's `host` extra") from None
     flags = ["--enable-unsafe-webgpu", "--disable-quic", *ADAPTER_FLAGS[adapter_setting()]]
     with sync_playwright() as playwright:
-        path = find(playwright)
+        path = find(playwright.chromium)
         try:
             browser = playwright.chromium.launch(executable_path=path, args=flags)
         except Error as error:

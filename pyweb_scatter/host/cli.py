@@ -72,7 +72,7 @@ def parser() -> argparse.ArgumentParser:
     add("arguments", nargs=argparse.REMAINDER)
 
     add = command("bench", bench, "run the benchmark").add_argument
-    add("--preset", choices=PRESETS, help="default: full, or quick on a software adapter")
+    add("--preset", choices=PRESETS, help="default: full, or tiny on a software adapter")
     add("-k", dest="patterns", metavar="TEXT", action="append", default=[], help="only these")
     add("--no-peers", dest="peers", action="store_false", help="only this package and NumPy")
     add("--json", dest="json_path", metavar="FILE", type=Path, help="also write the report here")

@@ -17,8 +17,9 @@ if TYPE_CHECKING:
 class Runtime:
     """Calls the functions of site/python/pyweb_pages, with JSON values."""
 
-    def __init__(self, chromium: "Browser", url: str) -> None:
+    def __init__(self, chromium: "Browser", folder: Path, url: str) -> None:
         self.browser = chromium
+        self.folder = folder
         self.url = url
         self.listeners: dict[str, Callable[[Any], object]] = {
             "stdout": lambda text: print(text, end="", flush=True),
@@ -71,4 +72,4 @@ def start(*, peers: bool = False) -> Iterator[Runtime]:
         TemporaryDirectory() as folder,
         server.serve(site.build(Path(folder), peers=peers)) as url,
     ):
-        yield Runtime(chromium, url)
+        yield Runtime(chromium, Path(folder), url)

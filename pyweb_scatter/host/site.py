@@ -85,9 +85,9 @@ def _precompile(folder: Path, lock: dict[str, Any]) -> None:
 def _add_notebook(folder: Path) -> None:
     print("Building JupyterLite", file=sys.stderr)
     with TemporaryDirectory() as work:  # The build leaves its state beside its sources.
-        shutil.copytree(SOURCES / "notebook", work, dirs_exist_ok=True)
+        placeholder = shutil.ignore_patterns("lab")
+        shutil.copytree(SOURCES / "notebook", work, ignore=placeholder, dirs_exist_ok=True)
         shutil.rmtree(folder / "notebook")
-        Path(work, "index.html").unlink()
         command = [sys.executable, "-m", "jupyterlite_core", "build", "--no-sourcemaps"]
         command += ["--apps", "lab", "--output-dir", str(folder.resolve() / "notebook")]
         assets.run_tool(command, cwd=work)

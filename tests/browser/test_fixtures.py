@@ -15,6 +15,7 @@ def pytest_generate_tests(metafunc):
 
 @pytest.mark.webgpu
 async def test_case(case, rounds):
-    for _ in range(rounds if prod(case.output.shape) < 1 << 16 else 1):
+    small = sum(prod(tensor.shape) for tensor in case.inputs.values()) < 1 << 19
+    for _ in range(rounds if small else 1):
         problem = await check(case)
         assert not problem, problem

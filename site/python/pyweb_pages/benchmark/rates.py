@@ -8,7 +8,7 @@ import numpy as np
 import pyweb_scatter as ps
 from pyweb_scatter.benchmark.timing import per_call_ms
 
-_BYTES = {"full": 64 << 20, "quick": 4 << 20}
+_BYTES = {"full": 64 << 20, "quick": 16 << 20, "tiny": 4 << 20}
 
 
 async def measure(preset: str, least: float) -> dict[str, float]:

@@ -1,0 +1,77 @@
+// What the demo and the benchmark page share.
+import { Python } from "./python.js";
+
+/** @param {string} id @returns {any} */
+export const byId = (id) => document.getElementById(id);
+
+/**
+ * Strings among `children` stay text.
+ * @param {string} tag With the prefix "svg:" for SVG.
+ * @param {Record<string, string | number>} attributes
+ * @param {(Node | string)[]} children
+ */
+export function element(tag, attributes, ...children) {
+  const node = tag.startsWith("svg:")
+    ? document.createElementNS("http://www.w3.org/2000/svg", tag.slice(4))
+    : document.createElement(tag);
+  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, String(value));
+  node.append(...children);
+  return node;
+}
+
+/**
+ * @param {HTMLProgressElement} bar
+ * @param {{done: number, total: number}} step
+ */
+export function advance(bar, { done, total }) {
+  Object.assign(bar, { hidden: false, max: total, value: done });
+}
+
+/** @param {number} value */
+export const figure = (value) => (value < 100 ? value.toPrecision(3) : value.toFixed(0));
+
+/**
+ * Loads Python and the GPU, and then enables the page or says why it cannot.
+ * @param {Record<string, (value: any) => void>} listeners
+ * @returns {Promise<{python: Python, isSoftware: boolean} | null>}
+ */
+export async function start(listeners) {
+  byId("all").disabled = true;
+  const python = new Python((event, value) => {
+    if (event !== "loading") return listeners[event]?.(value);
+    byId("status").textContent = `${value.text}…`;
+    advance(byId("loading"), value);
+  });
+  const info = await python
+    .call("remote.describe")
+    .catch((error) => ({ unavailable: `Python did not load. ${error.message}` }));
+  byId("loading").hidden = true;
+  if (info.unavailable) {
+    byId("status").textContent = "This page computes on the GPU, and cannot reach one.";
+    byId("unavailable").textContent = info.unavailable;
+    return null;
+  }
+  byId("status").textContent = `Running on ${info.adapter}.`;
+  if (info.is_software) {
+    byId("warning").textContent =
+      "This is a software adapter. Its results are right, but its times say nothing about a GPU.";
+  }
+  byId("all").disabled = false;
+  return { python, isSoftware: info.is_software };
+}
+
+/**
+ * Copies `text`, and says on the button how it went.
+ * @param {HTMLButtonElement} button
+ * @param {() => string} text
+ */
+export function copyOnClick(button, text) {
+  const label = button.textContent;
+  button.onclick = async () => {
+    button.textContent = await navigator.clipboard.writeText(text()).then(
+      () => "Copied",
+      () => "The browser did not allow copying",
+    );
+    setTimeout(() => (button.textContent = label), 2000);
+  };
+}

@@ -1,0 +1,61 @@
+"""The bridge on its own, with no NumPy. test_hosts.py runs this under each Pyodide."""
+
+import asyncio
+import ctypes
+import pickle
+import sys
+import types
+from array import array
+from dataclasses import asdict
+
+sys.modules["pyweb_scatter"] = package = types.ModuleType("pyweb_scatter")
+package.__path__ = ["/pyweb_scatter"]  # Its own __init__ imports NumPy.
+
+
+async def raised(work):
+    try:
+        await work
+    except Exception as error:
+        return f"{type(error).__name__}: {error}"
+
+
+async def main(gather_plan):
+    """The plan takes three rows of one word from four."""
+    from pyweb_scatter import js_bridge, tuning
+
+    connection = await js_bridge.connect(asdict(tuning.bridge))
+    plan = connection.add_plan(pickle.loads(gather_plan))
+
+    def upload(*words):
+        source = array("i", words)
+        return connection.upload(source.buffer_info()[0], 4 * len(source))
+
+    async def read(handle, count):
+        result = array("i", bytes(4 * count))
+        await connection.read(handle, result.buffer_info()[0], 4 * count, result)
+        return list(result)
+
+    data = upload(5, 6, 7, 8)
+    good, bad = (connection.run(plan, 0, data, upload(3, k, 0)) for k in (-2, 4))
+    assert await asyncio.gather(*(read(good, 3) for _ in range(20))) == [[8, 7, 5]] * 20
+    assert (await raised(read(bad, 3))).startswith("IndexError: index 4 is out of bounds")
+    assert js_bridge.block_on(read(good, 1)) == [8]
+
+    malloc = ctypes.CDLL(None).malloc
+    malloc.restype = ctypes.c_size_t
+    assert all(malloc(1 << 29) for _ in range(4))
+    size = 9 << 20
+    source, target = bytearray(range(256)) * (size // 256), bytearray(size)
+    start, end = (ctypes.addressof(ctypes.c_char.from_buffer(x)) for x in (source, target))
+    assert min(start, end) > 2**31
+    await connection.read(connection.upload(start, size), end, size, target)
+    assert target == source
+
+    shared = await js_bridge.connect(asdict(tuning.bridge), connection.device)
+    words = array("i", [0])
+    await shared.read(shared.borrow(connection.lend(good), 4), words.buffer_info()[0], 4, words)
+    assert words[0] == 8
+
+    connection.device.destroy()
+    assert (await raised(read(good, 3))).startswith("DeviceLostError")
+    return "passed"

@@ -1,0 +1,102 @@
+"""Python on a page's main thread: in older Pyodides, and in browsers that lack something."""
+
+import pickle
+import shutil
+from pathlib import Path
+from textwrap import dedent
+
+import numpy as np
+import pytest
+
+import pyweb_scatter as ps
+from pyweb_scatter.host import assets, wheels
+from pyweb_scatter.launch import placeholder
+
+OLD_FILES = tuple(name.replace("asm.mjs", "asm.js") for name in assets.PYODIDE.files)
+PYODIDES = [
+    assets.NpmPackage(
+        "pyodide@0.27.8",
+        "2595c4b6800f8fc21d1e9b5222b3b3458b479b5f55fd241fee9ec6be0ad7edae",
+        OLD_FILES,
+    ),
+    assets.NpmPackage(
+        "pyodide@0.29.5",
+        "6749b10ee515a1458ecea36d860c8ce2a48366e85b3f92d749ad1840e4aff181",
+        OLD_FILES,
+    ),
+    assets.PYODIDE,
+]
+GATHER = """
+    import numpy as np, pyweb_scatter as ps
+    def outcome(action):
+        try:
+            return str(action())
+        except Exception as error:
+            return f"{type(error).__name__}: {error}"
+    gathered = lambda: np.asarray(ps.gather([5, 6], [1]))
+"""
+
+
+def run_python(page, code, folder="pyodide", packages=("pyweb-scatter",), files=None):
+    return page.evaluate(
+        """async ([code, folder, packages, files]) => {
+          const { loadPyodide } = await import(`./${folder}/pyodide.mjs`);
+          const pyodide = await loadPyodide({ packages });
+          for (const [name, text] of Object.entries(files ?? {})) {
+            pyodide.FS.mkdirTree(`/${name}`.replace(/[^/]*$/, ""));
+            pyodide.FS.writeFile(`/${name}`, text);
+          }
+          return pyodide.runPythonAsync(code);
+        }""",
+        [dedent(code), folder, packages, files],
+    )
+
+
+@pytest.fixture
+def blank(webgpu):
+    return webgpu.runtime.url + "runner.html"
+
+
+@pytest.mark.parametrize("pyodide", PYODIDES, ids=lambda package: package.spec)
+def test_the_bridge(new_page, blank, webgpu, pyodide):
+    shutil.copytree(assets.npm_folder(pyodide), webgpu.runtime.folder / pyodide.spec)
+    sources = wheels.files_under(Path(ps.__file__).parent, "pyweb_scatter")
+    operands = (placeholder((n,), np.dtype(np.int32)) for n in (4, 3))
+    plan = pickle.dumps(ps.explain("gather", *operands).plans[-1])
+    code = Path(__file__).with_name("bridge_checks.py").read_text() + f"\nawait main({plan!r})"
+    files = {name: content.decode() for name, content in sources.items()}
+    assert run_python(new_page(blank), code, pyodide.spec, (), files) == "passed"
+
+
+def test_the_first_call_starts_the_gpu_by_itself(new_page, blank):
+    assert run_python(new_page(blank), GATHER + "    outcome(gathered)") == "[6]"
+
+
+def test_without_jspi(new_page, blank):
+    page = new_page(blank)
+    page.evaluate("delete WebAssembly.Suspending, delete WebAssembly.promising")
+    before, after, awaited = run_python(
+        page,
+        GATHER
+        + """
+    before = outcome(gathered)
+    await ps.init()
+    f"{before}|{outcome(gathered)}|{await ps.gather([5, 6], [1]).numpy()}"
+""",
+    ).split("|")
+    assert before.startswith("WebGPUUnavailableError")
+    assert "await pyweb_scatter.init()" in before
+    assert "`await y.numpy()`" in after
+    assert awaited == "[6]"
+
+
+def test_without_webgpu(new_page, blank):
+    page = new_page(blank)
+    page.evaluate("delete Navigator.prototype.gpu")
+    message = run_python(page, GATHER + "    outcome(gathered)")
+    assert message.startswith("WebGPUUnavailableError: This browser has no WebGPU")
+
+
+def test_without_an_adapter(new_page, blank, plain_browser):
+    message = run_python(new_page(blank, plain_browser), GATHER + "    outcome(gathered)")
+    assert message.startswith("WebGPUUnavailableError: The browser has WebGPU but offers no")
