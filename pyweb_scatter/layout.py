@@ -47,11 +47,6 @@ class Layout(NamedTuple):
         """How many slots apart the indices alone can put two rows."""
         return max((axis.size * axis.step for axis in self.axes), default=1)
 
-    @property
-    def period(self) -> int:
-        """If the last coordinate is also one of `data`, the rows after which it repeats; or 0."""
-        return self.dims[-1].extent if self.dims[-1].slot_step == 1 else 0
-
 
 def nd(data: Shape, indices: Shape, batch_dims: int) -> Layout:
     """ScatterND and GatherND."""

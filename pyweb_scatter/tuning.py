@@ -15,7 +15,6 @@ class Tuning:
     copy_items: int = 1
     merge_items: int = 2
     stripes: int = 16
-    grain: int = 2
     far_accesses: int = 1 << 20
     far_bytes: int = 48 << 20
     sweep_window: int = 32 << 20

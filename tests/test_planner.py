@@ -97,12 +97,11 @@ def test_scratch_keeps_its_documented_bound(strategy, shape):
         assert explanation.scratch_bytes <= bounds[explanation.strategy] + (66 << 10)
 
 
-def test_far_accesses_are_swept_or_walked_by_column():
-    points = ps.explain("gather", array(2**24), array(2**22, dtype="int32"))
-    assert points.passes[0].uniforms["window"] == 2**23
+def test_only_accesses_that_range_far_are_swept():
     square = array(4096, 4096), array(4096, 4096, dtype="int32")
-    assert ps.explain("gather_elements", *square, axis=0).passes[0].grid == (4096, 4)
-    assert ps.explain("gather_elements", *square, axis=1).passes[0].grid == (16384, 1)
+    far, near = (ps.explain("gather_elements", *square, axis=k).passes[0] for k in (0, 1))
+    assert far.uniforms["window"] == 2**23
+    assert "window" not in near.uniforms
 
 
 def test_explanation_reads_as_text_and_html():

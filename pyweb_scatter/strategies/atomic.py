@@ -34,7 +34,7 @@ def atomic(build: Builder, scatter: Scatter, address: Address, sparse: bool, loc
 
     width = scatter.row_numbers if accumulator else 1
     count = scatter.rows * width
-    reach, period = address.layout.reach, address.layout.period
+    reach = address.layout.reach
     most_groups = tuning.local_groups if local else tuning.accumulate_groups
     span = ceil_div(count, most_groups * tuning.accumulate_span) * tuning.accumulate_span
     unit = scatter.number.bits // 8 if accumulator else 4
@@ -49,12 +49,11 @@ def atomic(build: Builder, scatter: Scatter, address: Address, sparse: bool, loc
             "width": width,
             "cells": cells,
             "stripes": tuning.stripes,
-            "grain": tuning.grain,
             "updates_mask": mask_of(scatter.scalar_updates, unit),
         },
         address=address,
         unit=unit,
-        random=None if sparse else Randomness(count, cells * width, 4, reach * width, period),
+        random=None if sparse else Randomness(count, cells * width, 4, reach * width),
         cache=tuning.local_entries if local else tuning.cache_entries,
         local=local,
         sparse=sparse,
@@ -62,14 +61,13 @@ def atomic(build: Builder, scatter: Scatter, address: Address, sparse: bool, loc
         **scatter.context(unit),
     )
     # Winners are fetched from all over the updates.
-    period = address.layout.axes[0].step if period else 0
-    winners = Randomness(cells, count, scatter.row_bytes, count * reach // scatter.slots, period)
+    winners = Randomness(cells, count, scatter.row_bytes, count * reach // scatter.slots)
     merge(
         build,
         scatter,
         "table" if accumulator else "winners",
         cells=cells if sparse else None,
         reads=dict.fromkeys(tables, "u32") | ({"table": "Pack"} if accumulator else {}),
-        uniforms={"stripes": tuning.stripes, "grain": tuning.grain},
+        uniforms={"stripes": tuning.stripes},
         random=None if accumulator else winners,
     )

@@ -14,7 +14,6 @@ MAX_COUNT = 2**31 - 1
 """Kernels count in 32 bits, and keep the top one for overshoot."""
 
 _CHECK_ITEMS = 4
-_MOST_COLUMNS = 1024
 
 
 class Address(NamedTuple):
@@ -34,8 +33,6 @@ class Randomness(NamedTuple):
     item_bytes: int
     reach: int
     """How many items apart two consecutive accesses can be."""
-    period: int
-    """If not 0, accesses that are this far apart stay in one column of the targets."""
 
 
 class _AddressCode(NamedTuple):
@@ -117,25 +114,18 @@ class Builder:
         """
         if not threads:
             return
-        groups, columns = ceil_div(threads, WORKGROUP), 1
-        if random and self._outgrows_cache(random):
-            share = context.get("items", 0) * WORKGROUP or uniforms["span"]
-            sweeps = ceil_div(random.targets * random.item_bytes, self.tuning.sweep_window)
-            if share < random.period <= share * _MOST_COLUMNS and random.period % share == 0:
-                columns = random.period // share
-            elif sweeps <= self.tuning.most_sweeps:
-                window = ceil_div(random.targets, sweeps)
-                uniforms = {**uniforms, "sweep_groups": groups, "window": window}
-                context["swept"] = True
-                groups *= sweeps
+        groups = ceil_div(threads, WORKGROUP)
+        if random and (sweeps := self._sweeps(random)):
+            window = ceil_div(random.targets, sweeps)
+            uniforms = {**uniforms, "sweep_groups": groups, "window": window}
+            context["swept"] = True
+            groups *= sweeps
         if self._guarded:
             watch = "guard" if any(buffers.get(name, name) == "out" for name in writes) else ""
         else:
             watch = "report" if address or not self._checked else ""
             self._checked = True
-        self._add(
-            body, groups, reads, writes, buffers, uniforms, address, watch, columns, **context
-        )
+        self._add(body, groups, reads, writes, buffers, uniforms, address, watch, **context)
 
     def fill(
         self, body: str, count: int, unit: int, items: int, uniforms: Mapping[str, int], **rest: Any
@@ -176,12 +166,17 @@ class Builder:
         passes = tuple(self._passes)
         return Plan(strategy, inputs, self.out_bytes, self._scratch, passes, overwrites)
 
-    def _outgrows_cache(self, random: Randomness) -> bool:
-        return (
+    def _sweeps(self, random: Randomness) -> int:
+        """How many lib/sweeps should make, or 0."""
+        tuning = self.tuning
+        sweeps = ceil_div(random.targets * random.item_bytes, tuning.sweep_window)
+        pays = (
             random.item_bytes in (4, 8, 16)
-            and random.accesses >= self.tuning.far_accesses
-            and random.reach * random.item_bytes > self.tuning.far_bytes
+            and random.accesses >= tuning.far_accesses
+            and random.reach * random.item_bytes > tuning.far_bytes
+            and sweeps <= tuning.most_sweeps
         )
+        return sweeps if pays else 0
 
     def _add(
         self,
@@ -193,14 +188,11 @@ class Builder:
         uniforms: Mapping[str, int],
         address: Address | None,
         watch: str,
-        columns: int = 1,
         **context: Any,
     ) -> None:
-        """Workgroups start in order of x, so `columns` makes them go down one column at a time."""
-        height = ceil_div(groups, columns * self.limits.grid_width) * columns
+        height = ceil_div(groups, self.limits.grid_width)
         width = ceil_div(groups, height)
-        x_step, y_step = (height, 1) if columns > 1 else (1, width)
-        values = {"groups": groups, "x_step": x_step, "y_step": y_step, **uniforms}
+        values = {"groups": groups, "grid_width": width, **uniforms}
         bindings = [Binding(name, element, False) for name, element in reads.items()]
         bindings += [Binding(name, element, True) for name, element in writes.items()]
         if watch:

@@ -20,7 +20,7 @@ def gather(build: Builder, address: Address, dtype: DType) -> str:
         {"units": row_bytes // unit},
         reads={"data": "Unit"},
         address=address,
-        random=Randomness(layout.rows, layout.slots, row_bytes, layout.reach, layout.period),
+        random=Randomness(layout.rows, layout.slots, row_bytes, layout.reach),
     )
     return "gather"
 

@@ -62,15 +62,14 @@ async def test_folded_grids(strategy):
         session.active.limits = limits
 
 
-@pytest.mark.parametrize(("columns", "uniform"), [(2048, "x_step"), (2047, "window")])
-async def test_walks_for_arrays_beyond_the_cache(columns, uniform):
+async def test_sweeps():
     rng = np.random.default_rng(3)
-    data, updates = (values(rng, (n, columns), "int32") for n in (9, 14))
+    data, updates = (values(rng, (n, 2047), "int32") for n in (9, 14))
     indices = positions(rng, updates.shape, 9, "outside")
     options = {"out_of_bounds": "ignore"}
     with tuning.override(far_accesses=1, far_bytes=16, sweep_window=30000):
         passes = ps.explain("scatter_elements", data, indices, updates, **options).passes
-        assert [step.uniforms.get(uniform, 0) > 1 for step in passes] == [False, True, True]
+        assert ["window" in step.uniforms for step in passes] == [False, True, True]
         await agree("gather_elements", data, indices, **options)
         for reduction in ("none", "add"):
             await agree("scatter_elements", data, indices, updates, reduction=reduction, **options)
