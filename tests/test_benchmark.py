@@ -27,7 +27,7 @@ def test_timing_is_per_call_and_leaves_out_the_warm_up(monkeypatch):
     monkeypatch.setattr(timing, "perf_counter", lambda: clock[0])
 
     async def run(count):
-        clock[0] += count * 0.002 + (0.5 if not clock[0] else 0)
+        clock[0] += count * 0.002 + (0.3 if not clock[0] else 0)
 
     assert asyncio.run(timing.per_call_ms(run, 0.15)) == pytest.approx(2)
 

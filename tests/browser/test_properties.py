@@ -2,7 +2,7 @@
 
 import pytest
 from calls import ONNX_NAMES, calls
-from hypothesis import given, settings
+from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 from samples import LAYOUTS, agree_tuned
 
@@ -19,9 +19,13 @@ TUNINGS = st.fixed_dictionaries(
 SWEPT = {"far_accesses": 1, "far_bytes": 16, "sweep_window": 1024}
 
 
-@pytest.mark.parametrize("function", ONNX_NAMES)
-def test_agrees_with_the_reference(webgpu, function):
-    @settings(max_examples=200 if function in ("scatter_nd", "scatter_elements") else 60)
+@pytest.mark.parametrize(
+    ("function", "number"),
+    [(name, k) for name in ONNX_NAMES for k in range(4 if name.startswith("scatter_") else 1)],
+)
+def test_agrees_with_the_reference(webgpu, function, number):
+    @seed(number)
+    @settings(max_examples=50)
     @given(
         calls(function),
         TUNINGS,

@@ -85,7 +85,8 @@ async def _measure(
         result |= {} if study else {"first_ms": first}
         timed["resident_ms"] = contender.run
     if contender.round_trips and not study:
-        await contender.round_trip(1)
+        if not isinstance(contender, contenders.NumPy):  # It has nothing to compile.
+            await contender.round_trip(1)
         timed["round_trip_ms"] = contender.round_trip
     for name, run in timed.items():
         result[name] = await timing.per_call_ms(run, least)
