@@ -53,7 +53,7 @@ def test_fixtures_reach_every_strategy():
 
 
 def test_float16_accumulates_in_float32():
-    assert "fn float_add" in rows(64, 96, 256, "float16", reduction="add").wgsl
+    assert "fn float_add4" in rows(64, 96, 256, "float16", reduction="add").wgsl
     assert "enable f16" not in rows(64, 96, 256, "float16", reduction="add").wgsl
 
 

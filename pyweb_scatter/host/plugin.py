@@ -5,8 +5,8 @@ from inspect import signature
 
 import pytest
 
-from . import HostError, runtime
-from .remote import DEFAULT_TIMEOUT, BrowserError, Remote
+from . import HostError
+from .remote import DEFAULT_TIMEOUT, BrowserError, Remote, connect
 
 _ADAPTER = pytest.StashKey[str]()
 
@@ -23,9 +23,9 @@ def pytest_configure(config: pytest.Config) -> None:
 def webgpu(pytestconfig: pytest.Config) -> Iterator[Remote]:
     """Python in the browser: `webgpu.call(function, *args)`. Without WebGPU, it fails."""
     try:
-        with runtime.start() as started:
-            pytestconfig.stash[_ADAPTER] = started.describe()["adapter"]
-            yield Remote(started, pytestconfig.rootpath)
+        with connect(pytestconfig.rootpath) as remote:
+            pytestconfig.stash[_ADAPTER] = remote.describe()["adapter"]
+            yield remote
     except HostError as error:
         raise pytest.fail.Exception(str(error), pytrace=False) from None
 
@@ -39,7 +39,7 @@ def pytest_pyfunc_call(pyfuncitem: pytest.Function) -> bool | None:
     test, given = pyfuncitem.obj, pyfuncitem.funcargs
     arguments = {name: given[name] for name in signature(test).parameters if name in given}
     if fresh := marker.kwargs.get("fresh"):
-        remote.runtime.restart()
+        remote.restart()
     try:
         remote.call_within(marker.kwargs.get("timeout", DEFAULT_TIMEOUT), test, (), arguments)
     except (BrowserError, HostError) as error:
@@ -50,7 +50,7 @@ def pytest_pyfunc_call(pyfuncitem: pytest.Function) -> bool | None:
         raise pytest.fail.Exception(str(error), pytrace=False) from None
     finally:
         if fresh:
-            remote.runtime.restart()
+            remote.restart()
     return True
 
 

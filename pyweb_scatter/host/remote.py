@@ -5,12 +5,14 @@ import pickle
 import sys
 import sysconfig
 from base64 import b64decode, b64encode
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from concurrent.futures import Executor, ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from .runtime import Runtime
+from .runtime import Runtime, start
 
 DEFAULT_TIMEOUT = 300.0
 
@@ -28,11 +30,19 @@ class BrowserError(Exception):
 class Remote:
     """Python in the browser, with the modules under `root` importable there."""
 
-    def __init__(self, runtime: Runtime, root: Path) -> None:
+    def __init__(self, runtime: Runtime, thread: Executor, root: Path) -> None:
         self.runtime = runtime
+        self._thread = thread
         self._root = root
         self._seen: set[str] = set()
         self._modules: dict[str, dict[str, Any]] = {}
+
+    def restart(self) -> None:
+        """Gives the next call a new Python and a new device."""
+        self._thread.submit(self.runtime.restart).result()
+
+    def describe(self) -> dict[str, Any]:
+        return self._thread.submit(self.runtime.describe).result()
 
     def call(self, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
         """Calls a module-level function, async or not. Arguments and result travel by pickle."""
@@ -52,14 +62,18 @@ class Remote:
                 f"{function.__name__} and its arguments must pickle to reach the browser: {error}"
             ) from None
         self._find_modules(function)
+        reply = self._thread.submit(self._send, request, timeout).result()
+        if "error" in reply:
+            raise BrowserError(*reply["error"])
+        return pickle.loads(b64decode(reply["result"]))
+
+    def _send(self, request: str, timeout: float) -> Any:
         # A worker says so if it lacks modules: it may have been restarted, or they may be new.
         reply = self.runtime.call("remote.call", request, len(self._modules), timeout=timeout)
         if reply is None:
             self.runtime.call("remote.add_modules", self._modules)
             reply = self.runtime.call("remote.call", request, len(self._modules), timeout=timeout)
-        if "error" in reply:
-            raise BrowserError(*reply["error"])
-        return pickle.loads(b64decode(reply["result"]))
+        return reply
 
     def _find_modules(self, function: Callable[..., Any]) -> None:
         installed = [Path(sysconfig.get_path(name)) for name in ("purelib", "platlib", "stdlib")]
@@ -73,6 +87,17 @@ class Remote:
             ours = file == own or path.is_relative_to(self._root)
             if ours and not any(map(path.is_relative_to, installed)):
                 self._modules[name] = _read(path)
+
+
+@contextmanager
+def connect(root: Path) -> Iterator[Remote]:
+    """Playwright gets a thread of its own, because it takes over its thread's event loop."""
+    stack = ExitStack()
+    with ThreadPoolExecutor(1) as thread:
+        try:
+            yield Remote(thread.submit(stack.enter_context, start()).result(), thread, root)
+        finally:
+            thread.submit(stack.close).result()
 
 
 def script_modules(script: Path) -> dict[str, dict[str, Any]]:

@@ -1,7 +1,7 @@
 import pytest
 
 from pyweb_scatter.host import server, site
-from pyweb_scatter.host.browser import find
+from pyweb_scatter.host.browser import find, launch
 
 
 @pytest.fixture(scope="session")
@@ -17,8 +17,14 @@ def site_url(site_folder):
         yield url + "some%20path/"
 
 
+@pytest.fixture(scope="module")
+def chromium():
+    with launch() as browser:
+        yield browser
+
+
 @pytest.fixture
-def new_page(webgpu):
+def new_page(chromium):
     """Opens pages that must not throw, and must not ask for anything beyond loopback."""
     contexts, problems = [], []
 
@@ -26,7 +32,7 @@ def new_page(webgpu):
         if request.url.startswith("http") and not request.url.startswith("http://127.0.0.1:"):
             problems.append(request.url)
 
-    def open_page(url, browser=webgpu.runtime.browser, **options):
+    def open_page(url, browser=chromium, **options):
         contexts.append(context := browser.new_context(**options))
         context.set_default_timeout(120_000)
         context.on("request", note_request)
@@ -41,9 +47,9 @@ def new_page(webgpu):
     assert not problems
 
 
-@pytest.fixture(scope="session")
-def plain_browser(webgpu):
-    """Chromium with its GPU off, which leaves it no adapter."""
-    chromium = webgpu.runtime.browser.browser_type
-    with chromium.launch(executable_path=find(chromium), args=["--disable-gpu"]) as browser:
+@pytest.fixture(scope="module")
+def plain_browser(chromium):
+    """Chromium with neither a GPU nor a software renderer, which leaves it no adapter."""
+    kind, flags = chromium.browser_type, ["--disable-gpu", "--disable-software-rasterizer"]
+    with kind.launch(executable_path=find(kind), args=flags) as browser:
         yield browser

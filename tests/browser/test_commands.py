@@ -189,12 +189,22 @@ def test_endless():
 def test_after_it():
     assert ps.info()["adapter"]
 """
+USER_DESKTOP_TESTS = """
+import asyncio
+from playwright.sync_api import sync_playwright
+
+def test_their_own_event_loops_still_work(webgpu):
+    assert asyncio.run(asyncio.sleep(0, 7)) == webgpu.call(abs, -7)
+    with sync_playwright() as playwright:
+        assert playwright.chromium.name == "chromium"
+"""
 
 
 def test_a_users_own_tests(programs, tmp_path):
     (tmp_path / "test_mine.py").write_text(USER_TESTS)
+    (tmp_path / "test_other.py").write_text(USER_DESKTOP_TESTS)
     output = run(programs / "pytest", cwd=tmp_path).stdout
-    assert "2 failed, 2 passed" in output
+    assert "2 failed, 3 passed" in output
     assert "assert [6] == [5]" in output
     assert 'test_mine.py", line 10, in test_gather' in output
     assert "took more than 1 s" in output

@@ -45,7 +45,7 @@ def test_to_onnx_runtime_and_back(webgpu):
         module = webgpu.runtime.url + "ort/ort.bundle.min.mjs"
         result, still_theirs = webgpu.call(through_onnx_runtime, module)
     finally:
-        webgpu.runtime.restart()
+        webgpu.restart()
     assert result == [-2, -5]
     assert still_theirs == [0, -5, 0, -2]
 

@@ -86,7 +86,7 @@ def test_pages_explain_a_missing_gpu(new_page, site_url, plain_browser, name):
 
 
 def test_the_benchmark_page(new_page, site_url, webgpu):
-    page, info = new_page(site_url + "benchmark.html"), webgpu.runtime.describe()
+    page, info = new_page(site_url + "benchmark.html"), webgpu.describe()
     expect(page.locator("#status")).to_contain_text(info["adapter"])
     assert page.locator("#warning").is_visible() == info["is_software"]
     page.get_by_role("button", name="Run").click()
