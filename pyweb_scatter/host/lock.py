@@ -27,9 +27,9 @@ def main() -> None:
         for wheel in list(Path(work).glob("*_wasm32.whl")):
             wheel.rename(str(wheel).replace(assets.WASM_PLATFORM, info["platform"]))
         Path(work, "empty.json").write_text(json.dumps({"info": info, "packages": {}}))
-        command = [sys.executable, "-m", "pyodide_cli", "lockfile", "add-wheels"]
+        command = ["lockfile", "add-wheels"]
         command += ["--input", "empty.json", "--output", "full.json", "--base-path", work]
-        assets.run_tool([*command, *map(str, Path(work).glob("*.whl"))], cwd=work)
+        assets.run_pyodide([*command, *map(str, Path(work).glob("*.whl"))], cwd=work)
         lock = json.loads(Path(work, "full.json").read_text())
     for entry in lock["packages"].values():
         entry["file_name"] = entry["file_name"].replace(info["platform"], assets.WASM_PLATFORM)

@@ -74,12 +74,15 @@ def _precompile(folder: Path, lock: dict[str, Any]) -> None:
     if not (sys.version.startswith(assets.WASM_PYTHON + ".") and find_spec("pyodide_build")):
         return
     for entry in (lock["packages"][name] for name in _NEEDS):
-        with TemporaryDirectory() as work:
-            source = Path(shutil.move(folder / entry["file_name"], work))
-            assets.run_tool([sys.executable, "-m", "pyodide_cli", "py-compile", str(source)])
-            (wheel,) = Path(work).glob("*.whl")
-            entry.update(file_name=wheel.name, sha256=assets.sha256(wheel))
-            shutil.move(wheel, folder)
+        source, kept = folder / entry["file_name"], assets.cache() / f"{entry['sha256'][:16]}-pyc"
+        if not kept.exists():
+            with TemporaryDirectory(dir=assets.cache()) as work:
+                Path(work, "wheel").mkdir()
+                assets.run_pyodide(["py-compile", str(shutil.copy(source, f"{work}/wheel"))], work)
+                Path(work, "wheel").rename(kept)
+        source.unlink()
+        wheel = Path(shutil.copy(next(kept.glob("*.whl")), folder))
+        entry.update(file_name=wheel.name, sha256=assets.sha256(wheel))
 
 
 def _add_notebook(folder: Path) -> None:
