@@ -1,4 +1,4 @@
-"""A marimo notebook. It needs a browser's GPU, so it runs as a WASM export: see docs/notebooks.md."""
+"""A marimo notebook, to run as a WASM export: see docs/notebooks.md."""
 
 import marimo
 

@@ -4,6 +4,7 @@ import argparse
 import json
 import sys
 import threading
+from io import TextIOWrapper
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -91,6 +92,8 @@ def parser() -> argparse.ArgumentParser:
 def main(argv: list[str] | None = None) -> int:
     """0 for success, 1 for a failed check, 2 for a problem with the input or the machine."""
     options = vars(parser().parse_args(argv))
+    if isinstance(sys.stdout, TextIOWrapper):  # A pipe on Windows cannot hold every character.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         return int(options.pop("action")(**options))
     except (HostError, OSError) as error:

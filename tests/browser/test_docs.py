@@ -49,4 +49,5 @@ async def test_docstrings():
     examples = re.findall(r"Example:\n +(.*)  # (.*)", text)
     assert len(examples) == text.count("Example:") > 10
     for call, expected in examples:
-        assert (await eval(call, dict(vars(ps))).numpy()).tolist() == ast.literal_eval(expected), call
+        got = await eval(call, dict(vars(ps))).numpy()
+        assert got.tolist() == ast.literal_eval(expected), call

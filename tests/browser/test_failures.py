@@ -204,3 +204,26 @@ async def test_arrays_above_2_gib_in_the_heap():
     assert min(data.ctypes.data, got.ctypes.data) > 2**31 > ballast[0].ctypes.data
     assert got[:2].tolist() == data[-2:].tolist()
     assert np.array_equal(got[2:], data[2:])
+
+
+@fresh
+async def test_running_out_of_memory():
+    """Staged, since really filling the memory would take the machine down."""
+    from pyodide.code import run_js
+
+    run_js(
+        """(device) => {
+          const create = device.createBuffer.bind(device), pop = device.popErrorScope.bind(device);
+          device.createBuffer = (d) => create(d.size < 8 << 20 ? d : { ...d, usage: 0 });
+          device.popErrorScope = async () => {
+            const error = await pop();
+            return /usages must not be 0/.test(error?.message) ? new GPUOutOfMemoryError("full") : error;
+          };
+        }"""
+    )(ps.gpu_device())
+    before = ps.asarray(DATA).copy()
+    for large in (ps.zeros(8 << 20, np.uint8), ps.asarray(np.ones(8 << 20, np.uint8))):
+        for array in (ps.gather(large, [0]), large):
+            with pytest.raises(MemoryError, match=rf"allocating {8 << 20} bytes .* with \d+ bytes"):
+                await array.numpy()
+    assert np.array_equal(await before.copy().numpy(), DATA)

@@ -1,4 +1,4 @@
-"""Random calls against the reference. Hypothesis runs on the desktop, and each call in the browser."""
+"""Random calls against the reference. Hypothesis draws them here, and the browser runs them."""
 
 import pytest
 from calls import ONNX_NAMES, calls
