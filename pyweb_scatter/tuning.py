@@ -20,8 +20,13 @@ class Tuning:
     few_rows: int = 32
     """Up to this many rows go direct.
     Direct / atomic, 64 wide: 32 rows -> 15 / 29, 512 -> 103 / 23."""
-    sparse_ratio: int = 8
-    """SPARSE"""
+    table_ratio: int = 32
+    """Past this many slots a row, a table is sparse.
+    Sparse / dense, 8M points in place: 16 -> 102 / 96, 32 -> 72 / 83; out of place 99 / 80."""
+    sort_ratio: int = 3
+    """The same for sorted runs. Sparse / dense, [512k, 64]: 4 -> 248 / 317, 32 -> 180 / 256."""
+    winners_ratio: int = 8
+    """Up to this many slots a row, even unique wide rows take `last_wins`. Not tuned."""
     sort_width: int = 4
     """Rows this wide are sorted.
     Sorted / atomic, 8M elements: 4 wide -> 255 / 352, 16 -> 102 / 338."""

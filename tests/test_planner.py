@@ -86,7 +86,7 @@ def test_scratch_keeps_its_documented_bound(strategy, shape):
     for dtype, reduction in PAIRS[::4]:
         with tuning.override(strategy=strategy):
             explanation = rows(*shape, dtype, reduction=reduction)
-        cells = min(slots, 8 * count)
+        cells = min(slots, 32 * count)
         bounds = {
             "direct": 0,
             "last_wins": 4 * cells + 16 * count,

@@ -27,10 +27,10 @@ def scatter(build: Builder, job: Scatter, address: Address) -> str:
         merge(build, job, "rows", cells=job.rows, reads={}, uniforms={"rivals": rivals},
               address=address)  # fmt: skip
     elif name == "sorted":
-        sorted_runs(build, job, address, _sparse(build, job, 4 * (job.slots + 1)))
+        sorted_runs(build, job, address, _sparse(build, job, table=False))
     else:
         local = name != "atomic" and fits_workgroup(build, job)
-        atomic(build, job, address, _sparse(build, job, table_bytes(job, job.slots)), local)
+        atomic(build, job, address, _sparse(build, job, table=True), local)
     return name
 
 
@@ -55,7 +55,7 @@ def _best(build: Builder, job: Scatter, usable: list[str]) -> str:
             not job.accumulator
             and job.old != "out"
             and job.row_bytes >= 64
-            and job.rows * tuning.sparse_ratio >= job.slots
+            and job.rows * tuning.winners_ratio >= job.slots
         )
         if job.rows <= tuning.few_rows or (job.unique and not spares_copy):
             return "direct"
@@ -65,16 +65,18 @@ def _best(build: Builder, job: Scatter, usable: list[str]) -> str:
         return "workgroup"
     wide = job.row_numbers >= tuning.sort_width
     many = job.rows * job.row_numbers >= tuning.sort_elements
-    cells = 2 * job.rows if _sparse(build, job, table_bytes(job, job.slots)) else job.slots
+    cells = 2 * job.rows if _sparse(build, job, table=True) else job.slots
     fits = table_bytes(job, cells) <= build.limits.buffer_bytes
     return "atomic" if "atomic" in usable and fits and not (wide and many) else "sorted"
 
 
-def _sparse(build: Builder, job: Scatter, dense_bytes: int) -> bool:
+def _sparse(build: Builder, job: Scatter, table: bool) -> bool:
     """Whether to keep a cell for each update instead of one for each slot."""
     if not job.old:
         return False
     if build.tuning.sparse is not None:
         return build.tuning.sparse
+    dense_bytes = table_bytes(job, job.slots) if table else 4 * (job.slots + 1)
+    ratio = build.tuning.table_ratio if table else build.tuning.sort_ratio
     too_big = dense_bytes > build.limits.buffer_bytes and 2 * job.rows < job.slots
-    return too_big or job.slots > build.tuning.sparse_ratio * job.rows
+    return too_big or job.slots > ratio * job.rows

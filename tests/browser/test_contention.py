@@ -17,7 +17,7 @@ PATHS = [
     ("workgroup", "float32", "add", 256, 1),
     ("workgroup", "int32", "mul", 7, 3),
     ("atomic", "float32", "add", 30_000, 1),
-    ("atomic", "float32", "mul", 2_000_000, 1),
+    ("atomic", "float32", "mul", 4_000_000, 1),
     ("atomic", "float16", "max", 5000, 3),
     ("atomic", "int8", "add", 9001, 1),
     ("sorted", "float32", "add", 3000, 16),
