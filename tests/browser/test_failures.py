@@ -217,7 +217,8 @@ async def test_running_out_of_memory():
           device.createBuffer = (d) => create(d.size < 8 << 20 ? d : { ...d, usage: 0 });
           device.popErrorScope = async () => {
             const error = await pop();
-            return /usages must not be 0/.test(error?.message) ? new GPUOutOfMemoryError("full") : error;
+            const staged = /usages must not be 0/.test(error?.message);
+            return staged ? new GPUOutOfMemoryError("full") : error;
           };
         }"""
     )(ps.gpu_device())

@@ -28,7 +28,10 @@ function progress(step) {
 // Each run gets a Python of its own, so that its first calls are first.
 for (let started; (started = await start({ progress, report: show })); ) {
   const { python, isSoftware } = started;
-  if (isSoftware && !report) byId("preset").value = "tiny";
+  const first = !byId("step").textContent;
+  if (first && isSoftware) byId("preset").value = "tiny";
+  // The end of a run disables Cancel, which had the focus.
+  if (!first && document.activeElement === document.body) byId("run").focus({ preventScroll: true });
   await new Promise((go) => (byId("run").onclick = go));
   show(undefined);
   byId("all").disabled = true;
