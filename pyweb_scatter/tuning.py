@@ -1,7 +1,8 @@
 """Every tunable, with the measurement that set it.
 
-Times are microseconds a call in Chromium 156 on an H100, or where marked on an H200, with the one
-value changed by `override`. Names are the benchmark's workloads; other shapes are float32 adds.
+Times are microseconds a call in Chromium 156 on an H100, or where marked on an H200, with one
+value changed by `override`. Compare them only within one entry. Names are the benchmark's
+workloads; other shapes are float32 adds.
 """
 
 from collections.abc import Iterator
@@ -29,9 +30,10 @@ class Tuning:
     """Up to this many slots a row, even unique wide rows take `last_wins`. Not tuned."""
     sort_width: int = 4
     """Rows this wide are sorted.
-    Sorted / atomic, 8M elements: 4 wide -> 255 / 352, 16 -> 102 / 338."""
+    Sorted / atomic, 8M elements: 2 wide -> 581 / 406, 4 -> 255 / 352, 16 -> 102 / 338."""
     sort_elements: int = 1 << 20
-    """And only from this many elements. Sorted / atomic, 64 wide: 1M -> 52 / 73, 4M -> 57 / 178."""
+    """And only from this many elements.
+    Sorted / atomic, 64 wide: 512k -> 64 / 53, 1M -> 52 / 73, 4M -> 57 / 178."""
 
     gather_items: int = 2
     """16-byte units an invocation. gather_batched: 1 -> 51, 2 -> 49, 4 -> 49."""

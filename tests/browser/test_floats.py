@@ -108,6 +108,23 @@ async def test_every_pair_of_special_values(dtype, reduction):
         assert_matches(await got.numpy(), expected, reduction)
 
 
+@pytest.mark.parametrize(("reduction", "ufunc"), [("add", np.add), ("mul", np.multiply)])
+@pytest.mark.parametrize("width", [1, 4])
+async def test_float32_near_overflow(width, reduction, ufunc):
+    count = 8000
+    a = finite(10, count, "float32", 254 - noise(11, count, np.uint8) % 3).reshape(-1, width)
+    top = 254 if reduction == "add" else 130
+    b = finite(12, count, "float32", top - noise(13, count, np.uint8) % 30).reshape(a.shape)
+    b[::50] = -a[::50]
+    with np.errstate(all="ignore"):
+        expected = ufunc(a, b)
+    assert np.isinf(expected).any()
+    for strategy in ("atomic", "sorted"):
+        with tuning.override(strategy=strategy):
+            got = ps.scatter_nd(a, np.arange(len(a))[:, None], b, reduction=reduction)
+        np.testing.assert_array_max_ulp(await got.numpy(), expected, 1)
+
+
 @pytest.mark.parametrize("reduction", ["add", "min"])
 async def test_untouched_and_extreme_values_keep_their_bits(reduction):
     data = np.array([0x7FC12345, 0x80000001, 0x00000002, 0], np.uint32).view(np.float32)

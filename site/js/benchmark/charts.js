@@ -71,7 +71,7 @@ function chart({ name, inputs, results }, measure) {
     const text = [time && figure(time), status !== "ok" && status].filter(Boolean).join(" ");
     const kind = `${status} ${who.startsWith("ours") ? "ours" : ""}`;
     const bar = element("div", { class: "bar", style });
-    return [line(kind, NAMES[who] ?? who.replace("ours/", "… "), bar, element("span", { title: note }, text))];
+    return [line(kind, NAMES[who] ?? who.replace("/", ", "), bar, element("span", { title: note }, text))];
   });
   const table = element("table", { class: "chart" }, ...lines);
   return element("div", {}, element("h3", {}, name), element("small", {}, inputs), table);
