@@ -82,8 +82,11 @@ async def init(*, device: Any = None) -> None:
     global active, _starting
     _starting = _starting or asyncio.Lock()
     async with _starting:
-        wanted = active and (device is None or device == active.connection.device)
-        if active and wanted and not await active.connection.is_lost():
+        if (
+            active
+            and (device is None or device == active.connection.device)
+            and not await active.connection.is_lost()
+        ):
             return
         connection = await js_bridge.connect(asdict(tuning.bridge), device)
         parse_templates()

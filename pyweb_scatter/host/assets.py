@@ -7,7 +7,7 @@ import shutil
 import subprocess
 import sys
 import tarfile
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -75,29 +75,37 @@ def sha256(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
+def cached_folder(name: str, fill: Callable[[Path], None]) -> Path:
+    """A folder in the cache, which appears only once `fill` has finished."""
+    folder = cache() / name
+    if not folder.exists():
+        with TemporaryDirectory(dir=cache()) as work:
+            draft = Path(work, name)
+            draft.mkdir()
+            fill(draft)
+            with suppress(OSError):  # Another process got there first.
+                draft.rename(folder)
+    return folder
+
+
 def npm_folder(package: NpmPackage) -> Path:
     """A folder that holds the package's `files`, under their base names."""
-    folder = cache() / hashlib.sha256(repr(tuple(package)).encode()).hexdigest()[:16]
-    if folder.exists():
-        return folder
-    npm = shutil.which("npm")
-    if not npm:
-        raise HostError(f"{package.spec} comes from npm, which is not on PATH; install Node.js")
-    with TemporaryDirectory(dir=cache()) as work:
+
+    def fetch(folder: Path) -> None:
+        npm = shutil.which("npm")
+        if not npm:
+            raise HostError(f"{package.spec} comes from npm, which is not on PATH; install Node.js")
         _announce([package.spec], "npm")
-        run_tool([npm, "pack", "--loglevel=error", package.spec], cwd=work)
-        (tarball,) = Path(work).glob("*.tgz")
-        _verify(tarball, package.sha256)
-        unpacked = Path(work, "unpacked")
-        unpacked.mkdir()
-        with tarfile.open(tarball) as archive:
+        run_tool([npm, "pack", "--loglevel=error", package.spec], cwd=folder)
+        (tarball,) = folder.glob("*.tgz")
+        with tarfile.open(_verify(tarball, package.sha256)) as archive:
             for name in package.files:
                 member = archive.extractfile(f"package/{name}")
                 assert member
-                (unpacked / Path(name).name).write_bytes(member.read())
-        with suppress(OSError):  # Another process got there first.
-            unpacked.rename(folder)
-    return folder
+                (folder / Path(name).name).write_bytes(member.read())
+        tarball.unlink()
+
+    return cached_folder(hashlib.sha256(repr(tuple(package)).encode()).hexdigest()[:16], fetch)
 
 
 def locked(names: Iterable[str]) -> dict[str, Any]:

@@ -3,6 +3,7 @@
 import json
 import shutil
 import sys
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -74,15 +75,15 @@ def _precompile(folder: Path, lock: dict[str, Any]) -> None:
     if not (sys.version.startswith(assets.WASM_PYTHON + ".") and find_spec("pyodide_build")):
         return
     for entry in (lock["packages"][name] for name in _NEEDS):
-        source, kept = folder / entry["file_name"], assets.cache() / f"{entry['sha256'][:16]}-pyc"
-        if not kept.exists():
-            with TemporaryDirectory(dir=assets.cache()) as work:
-                Path(work, "wheel").mkdir()
-                assets.run_pyodide(["py-compile", str(shutil.copy(source, f"{work}/wheel"))], work)
-                Path(work, "wheel").rename(kept)
+        source = folder / entry["file_name"]
+        kept = assets.cached_folder(f"{entry['sha256'][:16]}-pyc", partial(_compile_wheel, source))
         source.unlink()
         wheel = Path(shutil.copy(next(kept.glob("*.whl")), folder))
         entry.update(file_name=wheel.name, sha256=assets.sha256(wheel))
+
+
+def _compile_wheel(wheel: Path, into: Path) -> None:
+    assets.run_pyodide(["py-compile", str(shutil.copy(wheel, into))], into)
 
 
 def _add_notebook(folder: Path) -> None:

@@ -15,8 +15,8 @@ export class Kernel {
   #broken = false;
   #descriptor;
   #parsed;
-  /** @type {GPUComputePipeline | null} */
-  #pipeline = null;
+  /** @type {GPUComputePipeline | null} Until `compileTogether` has had it. */
+  pipeline = null;
   /** @type {Promise<Failure | null> | null} Until WebGPU has confirmed the pipeline. */
   doubt = null;
 
@@ -26,7 +26,7 @@ export class Kernel {
    * @param {Kernel[]} kernels
    */
   static compileTogether(kernels) {
-    const fresh = [...new Set(kernels)].filter((kernel) => !kernel.#pipeline);
+    const fresh = [...new Set(kernels)].filter((kernel) => !kernel.pipeline);
     fresh.sort((a, b) => b.length - a.length);
     for (const kernel of fresh.slice(1)) {
       kernel.device.createComputePipelineAsync(kernel.#descriptor).catch(() => {});
@@ -62,10 +62,6 @@ export class Kernel {
     this.#parsed = parsed;
   }
 
-  get pipeline() {
-    return this.#pipeline ?? this.#compile();
-  }
-
   #compile() {
     const { device } = this;
     const what = `compiling the shader "${this.#descriptor.label}"`;
@@ -77,7 +73,7 @@ export class Kernel {
       else this.doubt = null;
       return found;
     });
-    return (this.#pipeline = pipeline);
+    this.pipeline = pipeline;
   }
 
   /** Whether a batch that uses it may well fail. */

@@ -138,7 +138,7 @@ export class Queue {
       if ("kernel" in command) {
         const { kernel, blocks, offset, grid } = command;
         pass ??= encoder.beginComputePass();
-        pass.setPipeline(kernel.pipeline);
+        pass.setPipeline(/** @type {GPUComputePipeline} */ (kernel.pipeline));
         pass.setBindGroup(0, kernel.bind(this.inbox.buffer, blocks), [offset]);
         pass.dispatchWorkgroups(grid[0], grid[1]);
       } else {

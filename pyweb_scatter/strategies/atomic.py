@@ -8,12 +8,17 @@ _PAGE_BYTES = 4096
 """See lib/stripes."""
 
 
-def table_bytes(scatter: Scatter, cells: int) -> int:
-    return 4 * cells * (scatter.row_numbers if scatter.accumulator else 1)
+def _cells(scatter: Scatter, sparse: bool) -> int:
+    """A sparse table is a hash table, kept at most half full."""
+    return 2 * scatter.rows if sparse else scatter.slots
+
+
+def table_bytes(scatter: Scatter, sparse: bool) -> int:
+    return 4 * _cells(scatter, sparse) * (scatter.row_numbers if scatter.accumulator else 1)
 
 
 def fits_workgroup(build: Builder, scatter: Scatter) -> bool:
-    return table_bytes(scatter, scatter.slots) <= 4 * build.tuning.local_entries
+    return table_bytes(scatter, sparse=False) <= 4 * build.tuning.local_entries
 
 
 def atomic(build: Builder, scatter: Scatter, address: Address, sparse: bool, local: bool) -> None:
@@ -24,9 +29,9 @@ def atomic(build: Builder, scatter: Scatter, address: Address, sparse: bool, loc
     """
     tuning = build.tuning
     accumulator = scatter.accumulator
-    cells = 2 * scatter.rows if sparse else scatter.slots
+    cells = _cells(scatter, sparse)
     stripe_bytes = tuning.stripes * _PAGE_BYTES
-    tables = {"table": ceil_div(table_bytes(scatter, cells), stripe_bytes) * stripe_bytes}
+    tables = {"table": ceil_div(table_bytes(scatter, sparse), stripe_bytes) * stripe_bytes}
     tables |= {"keys": 4 * cells} if sparse else {}
     for name, nbytes in tables.items():
         build.scratch(name, nbytes)

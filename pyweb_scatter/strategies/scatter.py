@@ -65,8 +65,7 @@ def _best(build: Builder, job: Scatter, usable: list[str]) -> str:
         return "workgroup"
     wide = job.row_numbers >= tuning.sort_width
     many = job.rows * job.row_numbers >= tuning.sort_elements
-    cells = 2 * job.rows if _sparse(build, job, table=True) else job.slots
-    fits = table_bytes(job, cells) <= build.limits.buffer_bytes
+    fits = table_bytes(job, _sparse(build, job, table=True)) <= build.limits.buffer_bytes
     return "atomic" if "atomic" in usable and fits and not (wide and many) else "sorted"
 
 
@@ -76,7 +75,7 @@ def _sparse(build: Builder, job: Scatter, table: bool) -> bool:
         return False
     if build.tuning.sparse is not None:
         return build.tuning.sparse
-    dense_bytes = table_bytes(job, job.slots) if table else 4 * (job.slots + 1)
+    dense_bytes = table_bytes(job, sparse=False) if table else 4 * (job.slots + 1)
     ratio = build.tuning.table_ratio if table else build.tuning.sort_ratio
     too_big = dense_bytes > build.limits.buffer_bytes and 2 * job.rows < job.slots
     return too_big or job.slots > ratio * job.rows
