@@ -16,8 +16,8 @@ from .ops import (
     scatter_nd,
     tensor_scatter,
 )
+from .runtime.session import gpu_device, info, init, synchronize
 from .segments import bincount, segment_reduce
-from .session import gpu_device, info, init, synchronize
 
 __version__ = "0.1.0"
 

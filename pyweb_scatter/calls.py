@@ -4,18 +4,18 @@ from collections.abc import Callable, Hashable
 from functools import lru_cache, partial
 from typing import Any, TypeAlias
 
-from . import layout as layouts
 from .array import DeviceArray
 from .creation import spread, update_operand
 from .dtypes import REDUCTIONS, DType, Shape, check_reduction, format_of
 from .inputs import choice, raises
 from .launch import Operand, Upload, data_operand, index_operand, is_in_place, launch
-from .layout import Layout
-from .session import MOST_PLANS, Job
-from .strategies import moves
-from .strategies import scatter as scatters
-from .strategies.builder import Address
-from .strategies.merge import Scatter
+from .planner import layout as layouts
+from .planner.builder import Address
+from .planner.layout import Layout
+from .planner.strategies import moves
+from .planner.strategies import scatter as scatters
+from .planner.strategies.merge import Scatter
+from .runtime.session import MOST_PLANS, Job
 
 Describe: TypeAlias = Callable[[Shape, Shape, Any], Layout]
 

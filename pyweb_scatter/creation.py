@@ -6,14 +6,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike
 
-from . import inputs, session
+from . import inputs
 from .array import DeviceArray, Storage, shared, to_shape
 from .dtypes import DType, Format, Shape, check_cast, supported
 from .launch import Operand, Upload, data_operand, launch, placeholder, rehearsing, upload
-from .layout import take
-from .session import MOST_PLANS, Job, check_size
-from .strategies import moves
-from .strategies.builder import Address
+from .planner.builder import Address
+from .planner.layout import take
+from .planner.strategies import moves
+from .runtime import session
+from .runtime.session import MOST_PLANS, Job, check_size
 
 
 def asarray(x: Any, dtype: DTypeLike | None = None) -> DeviceArray:

@@ -13,13 +13,13 @@ from .creation import asarray, spread, update_operand
 from .dtypes import REDUCTIONS, DType, Shape, check_cast, check_reduction, format_of
 from .inputs import choice, raises
 from .launch import Operand, data_operand, index_operand, is_in_place, launch, rehearsing
-from .layout import take
 from .ops import OutOfBounds
+from .planner.builder import Address, Builder
+from .planner.layout import take
+from .planner.strategies import graph
+from .planner.strategies.merge import Scatter
+from .runtime.session import MOST_PLANS, Job
 from .segments import Combining
-from .session import MOST_PLANS, Job
-from .strategies import graph
-from .strategies.builder import Address, Builder
-from .strategies.merge import Scatter
 
 _WORD = np.dtype(np.uint32)
 

@@ -8,7 +8,7 @@ from . import ops, segments
 from .launch import rehearsal
 from .markup import folded_code, table
 from .onnx_names import OPERATORS, find
-from .plan import Pass, Plan
+from .planner.plan import Pass, Plan
 
 _FUNCTIONS: dict[str, Callable[..., Any]] = {
     **{op.function: getattr(ops, op.function) for op in OPERATORS.values()},

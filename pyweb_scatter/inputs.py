@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from .dtypes import DType, check_cast, supported
 from .errors import out_of_range
-from .layout import Layout
+from .planner.layout import Layout
 
 _INT64 = np.iinfo(np.int64)
 

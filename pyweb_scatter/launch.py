@@ -7,13 +7,14 @@ from typing import Any, TypeAlias, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from . import inputs, session
+from . import inputs
 from .array import DeviceArray, Storage, address_of
 from .dtypes import DType, supported
 from .js_bridge import Connection
-from .layout import Layout
-from .plan import Limits, Plan
-from .session import Job, Session, check_size
+from .planner.layout import Layout
+from .planner.plan import Limits, Plan
+from .runtime import session
+from .runtime.session import Job, Session, check_size
 
 
 class Upload:

@@ -14,11 +14,12 @@ from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
-from . import calls, layout
+from . import calls
 from .array import DeviceArray
 from .creation import update_operand
 from .inputs import choice, to_integer
 from .launch import data_operand, index_operand
+from .planner import layout
 
 Reduction: TypeAlias = Literal["none", "add", "mul", "min", "max", "mean"]
 OutOfBounds: TypeAlias = Literal["raise", "ignore"]

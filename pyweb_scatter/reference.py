@@ -12,9 +12,10 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from . import inputs, layout, onnx_names
+from . import inputs, onnx_names
 from .dtypes import REDUCTIONS, Shape, check_reduction, supported
 from .errors import out_of_range
+from .planner import layout
 
 Array: TypeAlias = NDArray[Any]
 

@@ -11,12 +11,12 @@ from .creation import spread, update_operand
 from .dtypes import REDUCTIONS, DType, Shape, check_reduction, format_of
 from .inputs import choice, raises, to_count
 from .launch import Operand, data_operand, index_operand, launch
-from .layout import Layout, take
 from .ops import OutOfBounds
-from .session import MOST_PLANS, Job
-from .strategies.builder import Address
-from .strategies.merge import Scatter
-from .strategies.scatter import scatter
+from .planner.builder import Address
+from .planner.layout import Layout, take
+from .planner.strategies.merge import Scatter
+from .planner.strategies.scatter import scatter
+from .runtime.session import MOST_PLANS, Job
 
 Combining: TypeAlias = Literal["add", "mul", "min", "max", "mean"]
 

@@ -4,8 +4,8 @@ import numpy as np
 
 import pyweb_scatter as ps
 from pyweb_scatter import tuning
-from pyweb_scatter.checking import difference
 from pyweb_scatter.dtypes import NAMES, REDUCTIONS
+from pyweb_scatter.testing.checking import difference
 
 SPREADS = ("uniform", "equal", "zipf", "sorted", "negative")
 LAYOUTS = ("c", "fortran", "strided", "swapped", "device")

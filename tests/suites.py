@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from pyweb_scatter import fixtures
+from pyweb_scatter.testing import fixtures
 
 ROOT = Path(__file__).parent.parent
 OWN = ROOT / "site" / "fixtures"

@@ -6,8 +6,8 @@ import re
 import numpy as np
 import pytest
 
-from pyweb_scatter import fixtures
-from pyweb_scatter.checking import difference
+from pyweb_scatter.testing import fixtures
+from pyweb_scatter.testing.checking import difference
 
 
 def file_with(data, **changes):

@@ -8,11 +8,12 @@ from samples import PAIRS
 from suites import OWN
 
 import pyweb_scatter as ps
-from pyweb_scatter import fixtures, tuning
+from pyweb_scatter import tuning
 from pyweb_scatter.launch import placeholder
-from pyweb_scatter.manifest import manifest
-from pyweb_scatter.render import SHADERS
-from pyweb_scatter.strategies.scatter import STRATEGIES
+from pyweb_scatter.planner.render import SHADERS
+from pyweb_scatter.planner.strategies.scatter import STRATEGIES
+from pyweb_scatter.testing import fixtures
+from pyweb_scatter.testing.manifest import manifest
 
 _FILE = (OWN / "scatter_nd.json").read_bytes()
 _PLANS = {case["name"]: case["plan"] for case in json.loads(_FILE)["cases"]}

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from .. import reference
-from ..checking import difference
+from ..testing.checking import difference
 from .workloads import DAMPING, PAGERANK_STEPS, Array, Inputs, Workload
 
 

@@ -6,8 +6,8 @@ from pathlib import Path
 from time import perf_counter
 from xml.etree import ElementTree
 
-from .. import fixtures
-from ..fixtures import Case
+from ..testing import fixtures
+from ..testing.fixtures import Case
 from . import HostError, runtime
 from .remote import DEFAULT_TIMEOUT
 

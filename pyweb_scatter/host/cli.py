@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 
 from .. import __version__
 from ..benchmark.workloads import PRESETS
-from ..manifest import manifest
+from ..testing.manifest import manifest
 from . import HostError, runtime, server, site
 from .bench import bench
 from .check import check

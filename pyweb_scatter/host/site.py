@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from .. import __version__
-from ..render import SHADERS
+from ..planner.render import SHADERS
 from . import HostError, assets
 from .wheels import files_under, write_wheel
 

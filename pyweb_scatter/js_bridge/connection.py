@@ -7,7 +7,7 @@ from collections.abc import Awaitable, Callable, Mapping
 from typing import Any, TypeVar
 
 from ..errors import DeviceLostError, WebGPUError, WebGPUUnavailableError, out_of_range
-from ..plan import Kernel, Limits, Plan
+from ..planner.plan import Kernel, Limits, Plan
 from .loader import load
 
 _T = TypeVar("_T")

@@ -15,7 +15,7 @@ from xml.etree import ElementTree
 import pytest
 from suites import OWN, ROOT
 
-from pyweb_scatter.manifest import manifest
+from pyweb_scatter.testing.manifest import manifest
 
 ENVIRONMENT = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
 

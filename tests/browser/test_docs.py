@@ -8,8 +8,8 @@ import pytest
 from suites import ROOT
 
 import pyweb_scatter as ps
-from pyweb_scatter import fixtures
-from pyweb_scatter.checking import check
+from pyweb_scatter.testing import fixtures
+from pyweb_scatter.testing.checking import check
 
 
 def pytest_generate_tests(metafunc):

@@ -7,10 +7,11 @@ import pytest
 from samples import request_device
 
 import pyweb_scatter as ps
-from pyweb_scatter import session, tuning
+from pyweb_scatter import tuning
 from pyweb_scatter.array import DeviceArray, Storage
-from pyweb_scatter.plan import Kernel
-from pyweb_scatter.strategies.scatter import STRATEGIES
+from pyweb_scatter.planner.plan import Kernel
+from pyweb_scatter.planner.strategies.scatter import STRATEGIES
+from pyweb_scatter.runtime import session
 
 pytestmark = pytest.mark.webgpu
 fresh = pytest.mark.webgpu(fresh=True)

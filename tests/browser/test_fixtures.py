@@ -5,7 +5,7 @@ from math import prod
 import pytest
 from suites import all_cases
 
-from pyweb_scatter.checking import check
+from pyweb_scatter.testing.checking import check
 
 
 def pytest_generate_tests(metafunc):

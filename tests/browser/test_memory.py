@@ -8,7 +8,8 @@ import pytest
 from samples import request_device
 
 import pyweb_scatter as ps
-from pyweb_scatter import session, tuning
+from pyweb_scatter import tuning
+from pyweb_scatter.runtime import session
 
 
 def proxies():

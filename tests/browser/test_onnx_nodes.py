@@ -6,8 +6,8 @@ from importlib import import_module
 import pytest
 
 import pyweb_scatter as ps
-from pyweb_scatter.checking import difference
 from pyweb_scatter.onnx_names import find
+from pyweb_scatter.testing.checking import difference
 
 
 def node_cases():

@@ -6,7 +6,7 @@ from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 from samples import LAYOUTS, agree_tuned
 
-from pyweb_scatter.strategies.scatter import STRATEGIES
+from pyweb_scatter.planner.strategies.scatter import STRATEGIES
 
 # Small limits make small inputs take the paths that are meant for large ones.
 TUNINGS = st.fixed_dictionaries(

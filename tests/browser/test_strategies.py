@@ -5,9 +5,10 @@ import pytest
 from samples import PAIRS, agree, agree_tuned, positions, request_device, rows_problem, values
 
 import pyweb_scatter as ps
-from pyweb_scatter import session, tuning
-from pyweb_scatter.plan import Limits
-from pyweb_scatter.strategies.scatter import STRATEGIES
+from pyweb_scatter import tuning
+from pyweb_scatter.planner.plan import Limits
+from pyweb_scatter.planner.strategies.scatter import STRATEGIES
+from pyweb_scatter.runtime import session
 
 pytestmark = pytest.mark.webgpu
 

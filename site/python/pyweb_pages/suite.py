@@ -8,9 +8,9 @@ from pathlib import Path
 import js
 
 import pyweb_scatter as ps
-from pyweb_scatter import fixtures
-from pyweb_scatter.checking import check
-from pyweb_scatter.manifest import manifest
+from pyweb_scatter.testing import fixtures
+from pyweb_scatter.testing.checking import check
+from pyweb_scatter.testing.manifest import manifest
 
 from . import tell
 

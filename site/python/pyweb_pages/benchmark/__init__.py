@@ -11,7 +11,7 @@ import numpy as np
 import pyweb_scatter as ps
 from pyweb_scatter.benchmark import baseline, targets, timing
 from pyweb_scatter.benchmark.workloads import Inputs, Workload, fingerprint, select
-from pyweb_scatter.manifest import manifest
+from pyweb_scatter.testing.manifest import manifest
 
 from .. import tell
 from . import contenders, peers, rates

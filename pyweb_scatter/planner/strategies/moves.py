@@ -1,7 +1,7 @@
 """Plans that reduce nothing: gather, copy and cast."""
 
-from ..dtypes import DType, format_of
-from .builder import Address, Builder, Randomness, unit_of
+from ...dtypes import DType, format_of
+from ..builder import Address, Builder, Randomness, unit_of
 
 
 def gather(build: Builder, address: Address, dtype: DType) -> str:
@@ -13,7 +13,7 @@ def gather(build: Builder, address: Address, dtype: DType) -> str:
     row_bytes = layout.width * dtype.itemsize
     unit = unit_of(row_bytes)
     build.fill(
-        "gather",
+        "moves/gather",
         build.out_bytes // unit,
         unit,
         build.tuning.gather_items if unit == 16 else build.tuning.point_items,
@@ -35,7 +35,7 @@ def cast(build: Builder, given: DType, wanted: DType) -> str:
     source, result = format_of(given), format_of(wanted)
     unit = result.bits // 8
     build.fill(
-        "cast",
+        "moves/cast",
         build.out_bytes // unit,
         unit,
         1,

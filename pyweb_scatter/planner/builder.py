@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 
 from ..dtypes import Format
 from ..errors import too_large
-from ..layout import Layout
-from ..plan import Limits, Pass, Plan
-from ..render import WORKGROUP, Binding, render
 from ..tuning import Tuning
+from .layout import Layout
+from .plan import Limits, Pass, Plan
+from .render import WORKGROUP, Binding, render
 
 MAX_COUNT = 2**31 - 1
 """Kernels count in 32 bits, and keep the top one for overshoot."""
@@ -84,10 +84,10 @@ class Builder:
         if address and address.strict and address.layout.rows:
             rows = address.layout.rows
             groups = ceil_div(rows, _CHECK_ITEMS * WORKGROUP)
-            self._add("check", groups, {}, {}, {}, {"rows": rows}, address, "report",
+            self._add("faults/check", groups, {}, {}, {}, {"rows": rows}, address, "report",
                       items=_CHECK_ITEMS)  # fmt: skip
         else:
-            self._add("check", 1, {}, {}, {}, {}, None, "report")
+            self._add("faults/check", 1, {}, {}, {}, {}, None, "report")
 
     def begin(self, address: Address | None) -> None:
         """Starts a plan that may be guarded: all faults must be known before "out" is touched."""
@@ -149,20 +149,20 @@ class Builder:
         items = self.tuning.copy_items * 16 // unit
         masks = {"data_mask": mask_of(scalar, unit)}
         self.fill(
-            "copy", words * 4 // unit, unit, items, masks, reads={"data": "Unit"}, zeros=False
+            "moves/copy", words * 4 // unit, unit, items, masks, reads={"data": "Unit"}, zeros=False
         )
 
     def clear(self, name: str) -> None:
         """Zeroes scratch, or "out"."""
         nbytes = self._scratch.get(name, ceil_div(self.out_bytes, 4) * 4)
         unit = unit_of(nbytes)
-        self.fill("copy", nbytes // unit, unit, 1, {}, buffers={"out": name}, zeros=True)
+        self.fill("moves/copy", nbytes // unit, unit, 1, {}, buffers={"out": name}, zeros=True)
 
     def finish(self, strategy: str, inputs: tuple[str, ...], overwrites: bool) -> Plan:
         if not self._checked:
             self.check(None)
         if self._guarded and overwrites:
-            self._add("heal", 1, {}, {}, {}, {}, None, "heal")
+            self._add("faults/heal", 1, {}, {}, {}, {}, None, "heal")
         passes = tuple(self._passes)
         return Plan(strategy, inputs, self.out_bytes, self._scratch, passes, overwrites)
 

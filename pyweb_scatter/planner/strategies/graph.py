@@ -1,6 +1,6 @@
 """The plans behind `Edges`: the steps of the sorted strategy, with their results kept."""
 
-from .builder import Address, Builder
+from ..builder import Address, Builder
 from .merge import Scatter
 from .sorting import find_offsets, list_entries, reduce_runs, sort
 

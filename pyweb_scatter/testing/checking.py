@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from . import reference
-from .errors import WebGPUError
+from .. import reference
+from ..errors import WebGPUError
+from ..onnx_names import run_op
 from .fixtures import Case
-from .onnx_names import run_op
 
 _BLOCK = 1 << 20
 

@@ -1,7 +1,7 @@
 """Chooses how to scatter. Shapes say nothing of skew, so every strategy must bear any indices."""
 
+from ..builder import Address, Builder
 from .atomic import atomic, fits_workgroup, table_bytes
-from .builder import Address, Builder
 from .merge import Scatter, merge
 from .sorting import sorted_runs
 

@@ -11,7 +11,7 @@ from .plan import MAX_INPUTS, Kernel
 WORKGROUP = 256
 """Invocations in a workgroup: the most that every device allows, and the sort's largest radix."""
 
-_PACKAGE = Path(__file__).parent
+_PACKAGE = Path(__file__).parent.parent
 # The wheel carries the shaders inside the package; a checkout keeps them beside it.
 SHADERS = _PACKAGE / "shaders" if (_PACKAGE / "shaders").is_dir() else _PACKAGE.parent / "shaders"
 SUFFIX = ".wgsl.jinja"

@@ -1,7 +1,7 @@
 """Strategies that gather updates in a table of one-word accumulators, through atomics."""
 
+from ..builder import Address, Builder, Randomness, ceil_div, mask_of
 from ..render import WORKGROUP
-from .builder import Address, Builder, Randomness, ceil_div, mask_of
 from .merge import Scatter, merge
 
 _PAGE_BYTES = 4096
@@ -44,7 +44,7 @@ def atomic(build: Builder, scatter: Scatter, address: Address, sparse: bool, loc
     span = ceil_div(count, most_groups * tuning.accumulate_span) * tuning.accumulate_span
     unit = scatter.number.bits // 8 if accumulator else 4
     build.dispatch(
-        "accumulate",
+        "scatter/accumulate",
         ceil_div(count, span) * WORKGROUP,
         reads={"updates": "Unit"} if accumulator else {},
         writes=dict.fromkeys(tables, "atomic<u32>"),

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ..dtypes import Format
+from ...dtypes import Format
 
 
 class Accumulator(NamedTuple):

@@ -10,8 +10,8 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from . import onnx_names
-from .dtypes import NAMES, Shape
+from .. import onnx_names
+from ..dtypes import NAMES, Shape
 
 MOST_ELEMENTS = 1 << 28
 """A few bytes of JSON can describe a tensor of any size."""

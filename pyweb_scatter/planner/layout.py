@@ -10,7 +10,7 @@ addresses one slot. A row's number is split into coordinates along `dims`, and t
 from math import prod
 from typing import NamedTuple
 
-from .dtypes import Shape
+from ..dtypes import Shape
 
 
 class Dim(NamedTuple):

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from ..dtypes import DType, Format, format_of
+from ...dtypes import DType, Format, format_of
+from ..builder import Builder, Randomness, mask_of, unit_of
 from .accumulators import Accumulator, accumulator_for
-from .builder import Builder, Randomness, mask_of, unit_of
 
 MOST_LANES = 4
 """The most elements in a unit that is reduced. lib/stripes keeps as many words together."""
@@ -105,7 +105,7 @@ def merge(
         if scatter.old != "out":
             build.copy()
         build.dispatch(
-            "merge",
+            "scatter/merge",
             cells * units,
             reads=reads,
             writes={"out": "atomic<u32>" if unit < 4 else "Unit"},
@@ -120,7 +120,7 @@ def merge(
     if source == "winners":
         items = build.tuning.merge_items if unit == 16 else build.tuning.point_items
     build.fill(
-        "merge",
+        "scatter/merge",
         cells * units,
         unit,
         items,

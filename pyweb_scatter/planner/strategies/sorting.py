@@ -1,7 +1,7 @@
 """The strategy that sorts rows by slot and then reduces each run, and the parts of it."""
 
+from ..builder import Address, Builder, ceil_div, mask_of
 from ..render import WORKGROUP
-from .builder import Address, Builder, ceil_div, mask_of
 from .merge import Scatter, merge
 
 _RADIX_BITS = WORKGROUP.bit_length() - 1
@@ -94,7 +94,7 @@ def reduce_runs(build: Builder, scatter: Scatter, sparse: bool) -> None:
 
     for level, blocks in enumerate(levels):
         build.dispatch(
-            "partials",
+            "scatter/partials",
             blocks * units,
             reads={"entries": "vec2u", **scatter.term_reads()},
             writes={"partials": "Pack"},

@@ -7,12 +7,12 @@ from dataclasses import asdict, dataclass
 from math import prod
 from typing import Any
 
-from . import js_bridge, tuning
-from .dtypes import DType, Shape
-from .errors import WebGPUUnavailableError, too_large
-from .plan import Limits, Plan
-from .render import parse_templates
-from .strategies.builder import Builder
+from .. import js_bridge, tuning
+from ..dtypes import DType, Shape
+from ..errors import WebGPUUnavailableError, too_large
+from ..planner.builder import Builder
+from ..planner.plan import Limits, Plan
+from ..planner.render import parse_templates
 
 MOST_PLANS = 1024
 

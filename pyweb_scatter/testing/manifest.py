@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from . import __version__, tuning
-from .creation import asarray
-from .edges import Edges
-from .explanation import explain
-from .launch import placeholder
-from .ops import gather, scatter_nd
-from .render import SHADERS, SUFFIX
-from .strategies.scatter import STRATEGIES
+from .. import __version__, tuning
+from ..creation import asarray
+from ..edges import Edges
+from ..explanation import explain
+from ..launch import placeholder
+from ..ops import gather, scatter_nd
+from ..planner.render import SHADERS, SUFFIX
+from ..planner.strategies.scatter import STRATEGIES
 
 
 def manifest() -> dict[str, Any]:

@@ -1,0 +1,1 @@
+"""Turns descriptions of calls into plans. It never sees a device, so it runs on any Python."""

@@ -1,0 +1,1 @@
+"""The device in use, the values on it, and the launching of calls."""

@@ -1,0 +1,1 @@
+"""Fixture files, checking results, and naming the kernels that were checked."""
