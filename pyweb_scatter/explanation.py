@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 from . import ops, segments
 from .launch import rehearsal
@@ -59,7 +59,7 @@ class Explanation:
 
     def _rows(self) -> list[tuple[int, str, int, str]]:
         return [
-            (n, step.kernel.name, step.uniforms["groups"], ", ".join(step.buffers))
+            (n, step.kernel.name, cast(int, step.uniforms["groups"]), ", ".join(step.buffers))
             for n, step in enumerate(self.passes, 1)
         ]
 

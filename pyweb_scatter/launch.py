@@ -79,9 +79,7 @@ def launch(job: Job, out: DeviceArray | None, *operands: Operand) -> DeviceArray
         if storage is None or storage.connection is not connection:
             _check_usable(cast(DeviceArray, operand), name, connection)
         handles.append(storage.handle)  # type: ignore[union-attr]
-    handle = connection.run(current.prepare(job), target.handle if target else 0, *handles)
-    if not handle:
-        raise connection.lost_error()
+    (handle,) = connection.run(current.prepare(job), (target.handle if target else 0,), handles, ())
     return DeviceArray(Storage(connection, handle), job.shape, job.dtype) if out is None else out
 
 

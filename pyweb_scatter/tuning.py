@@ -83,24 +83,7 @@ class Tuning:
     """Words of accumulators an invocation. add_rows_f64 at half size: 16 -> 269, 24 -> 283."""
 
 
-@dataclass(frozen=True)
-class BridgeTuning:
-    pool_bytes: int = 1 << 30
-    """The most idle buffers kept. A policy, not tuned."""
-    staging_bytes: int = 256 << 20
-    """The most transfer buffers kept, in each direction. A policy, not tuned."""
-    upload_chunk: int = 4 << 20
-    """64 MiB up, in ms, H200: 1 MiB -> 17, 4 -> 13, 16 -> 17, 64 -> 21."""
-    download_chunk: int = 4 << 20
-    """64 MiB down, in ms, H200: 4 MiB -> 18, 64 -> 28."""
-    download_window: int = 4
-    """Chunks being mapped at once. Not tuned."""
-    batch_calls: int = 128
-    """The most calls in one submit. A bound, not tuned: batches grow only while the GPU is busy."""
-
-
 current = Tuning()
-bridge = BridgeTuning()
 
 
 @contextmanager

@@ -43,7 +43,7 @@ def test_each_fixture_reaches_its_path(case):
     plan, last = _PLANS[case.name], explanation.passes[-1]
     assert explanation.strategy == plan["strategy"]
     assert _UNITS.get(plan["unit"], "alias Unit = u32") in last.kernel.wgsl
-    out_bytes = explanation.plans[-1].out_bytes
+    out_bytes = explanation.plans[-1].outputs["out"]
     if "stores" in last.uniforms:
         assert last.uniforms["count"] * plan["unit"] == out_bytes
     assert (last.grid[1] > 1) == ("65535" in case.name)

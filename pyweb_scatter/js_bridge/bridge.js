@@ -9,7 +9,7 @@ import { Transfers } from "./transfers.js";
 /** @import { Ticket } from "./faults.js" */
 
 /**
- * @typedef {object} Settings Explained in tuning.py.
+ * @typedef {object} Settings Explained in settings.py.
  * @property {number} pool_bytes
  * @property {number} staging_bytes
  * @property {number} upload_chunk
@@ -20,11 +20,13 @@ import { Transfers } from "./transfers.js";
 
 /**
  * @typedef {object} Plan
- * @property {number} out_bytes
+ * @property {number[]} outputs
+ * @property {number} inputs
  * @property {boolean} overwrites
  * @property {number[]} scratch
  * @property {{kernel: Kernel, buffers: number[], grid: number[], uniforms: number[]}[]} passes
- *   `buffers` index the list: out, faults, scratch, inputs.
+ *   `buffers` index the list: faults, outputs, scratch, inputs. A negative uniform n stands for
+ *   word ~n of the call.
  */
 
 /**
@@ -49,8 +51,9 @@ export class Bridge {
   #shared = new WeakMap();
   /** @type {Kernel[]} */
   #kernels = [];
-  /** @type {Plan[]} */
-  #plans = [];
+  /** @type {Map<number, Plan>} */
+  #plans = new Map();
+  #plansAdded = 0;
   /** @type {Set<Failure>} What WebGPU failed, not yet raised. */
   #unraised = new Set();
   #tickets = new Uint32Array(TICKET_WORDS);
@@ -89,31 +92,34 @@ export class Bridge {
     /** @type {Plan} */
     const plan = JSON.parse(json, (key, value) => (key === "kernel" ? this.#kernels[value] : value));
     Kernel.compileTogether(plan.passes.map((pass) => pass.kernel));
-    return this.#plans.push(plan) - 1;
+    this.#plans.set(++this.#plansAdded, plan);
+    return this.#plansAdded;
   }
 
-  /** @param {boolean} kernelsToo */
-  forgetPlans(kernelsToo) {
-    this.#plans = [];
-    if (kernelsToo) this.#kernels = [];
+  /** @param {number} handle */
+  dropPlan(handle) {
+    this.#plans.delete(handle);
   }
 
   /**
    * Queues a plan.
    * @param {number} planHandle
-   * @param {number} outHandle 0 for a new array.
-   * @param {number[]} inputHandles
-   * @returns {number} The result's handle, or 0 if the device is lost.
+   * @param {number[]} values The outputs' handles (0 for a new array), the inputs', and words.
+   * @returns {number | string} The output's handle, JSON for several, or 0 if the device is lost.
    */
-  run(planHandle, outHandle, ...inputHandles) {
+  run(planHandle, ...values) {
     if (this.lost) return 0;
     const { queue, pool } = this;
-    const plan = this.#plans[planHandle];
-    const fresh = !outHandle;
-    const out = fresh ? this.#open(pool.take(plan.out_bytes)) : this.#entry(outHandle);
-    const inputs = inputHandles.map((handle) => this.#entry(handle));
+    const plan = /** @type {Plan} */ (this.#plans.get(planHandle));
+    const fresh = !values[0];
+    const outputs = values
+      .splice(0, plan.outputs.length)
+      .map((handle, k) => (handle ? this.#entry(handle) : this.#open(pool.take(plan.outputs[k]))));
+    const [out] = outputs;
+    const inputs = values.splice(0, plan.inputs).map((handle) => this.#entry(handle));
     const scratch = plan.scratch.map((bytes) => pool.take(bytes));
-    const blocks = [out.block, this.faults.block, ...scratch, ...inputs.map((x) => x.block)];
+    const blocks = [this.faults.block, ...outputs.map((x) => x.block), ...scratch];
+    blocks.push(...inputs.map((x) => x.block));
     // An in-place call does not fail for having followed one that did.
     const sources = inputs.filter((input) => input !== out);
 
@@ -127,7 +133,8 @@ export class Bridge {
       for (const { kernel, buffers, grid, uniforms } of plan.passes) {
         const offset = queue.reserve(4 * (TICKET_WORDS + uniforms.length));
         queue.words.set(this.#tickets, offset / 4);
-        queue.words.set(uniforms, offset / 4 + TICKET_WORDS);
+        const words = uniforms.map((value) => (value < 0 ? values[~value] : value));
+        queue.words.set(words, offset / 4 + TICKET_WORDS);
         queue.dispatch({ kernel, blocks: buffers.map((k) => blocks[k]), offset, grid });
       }
     };
@@ -143,7 +150,7 @@ export class Bridge {
       }
     });
     for (const block of scratch) pool.give(block);
-    return out.handle;
+    return outputs.length === 1 ? out.handle : JSON.stringify(outputs.map((x) => x.handle));
   }
 
   /**
@@ -170,24 +177,30 @@ export class Bridge {
   /**
    * Copies an array, as it is now, into the wasm heap.
    * @param {number} handle
-   * @param {number} address
+   * @param {number} start
    * @param {number} bytes
+   * @param {number} address
+   * @param {boolean} quiet Leaves a failure for the next read.
    * @returns {Promise<string>} JSON: a Failure, or null.
    */
-  read(handle, address, bytes) {
+  read(handle, start, bytes, address, quiet) {
     const entry = this.#entry(handle);
     const eras = [entry.birth, entry.era];
-    entry.era = this.faults.tick();
+    if (!quiet) entry.era = this.faults.tick();
+    const skip = start % 4;
     /** @param {Uint8Array} part @param {number} at */
-    const take = (part, at) => this.wasm.HEAPU8.set(part, (address >>> 0) + at);
-    return this.#download([{ from: entry.block, start: 0, bytes, take }], handle, 1, {
+    const take = (part, at) =>
+      this.wasm.HEAPU8.set(at ? part : part.subarray(skip), (address >>> 0) + (at && at - skip));
+    const range = { from: entry.block, start: start - skip, bytes: bytes && bytes + skip, take };
+    return this.#download([range], handle, 1, {
       failure: () => {
         const failure = entry.spoiled ?? entry.refused;
+        if (quiet) return failure;
         entry.refused = null;
         if (failure) this.#unraised.delete(failure);
         return failure;
       },
-      fault: (record) => this.faults.failureIn(record, eras),
+      fault: (record) => this.faults.failureIn(record, eras, quiet),
     });
   }
 
@@ -263,7 +276,7 @@ export class Bridge {
       staging_bytes: this.transfers.idleBytes,
       live_buffers: this.#arrays.size,
       pooled_buffers: this.pool.idleCount,
-      cached_plans: this.#plans.length,
+      cached_plans: this.#plans.size,
       cached_kernels: this.#kernels.length,
     });
   }

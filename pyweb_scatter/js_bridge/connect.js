@@ -1,6 +1,16 @@
 // Finds a device and describes it.
 import { Bridge } from "./bridge.js";
 
+/** The limits of which we ask for all that the adapter has. */
+const RAISED_LIMITS = /** @type {const} */ ([
+  "maxBufferSize",
+  "maxStorageBufferBindingSize",
+  "maxStorageBuffersPerShaderStage",
+  "maxComputeWorkgroupStorageSize",
+  "maxComputeInvocationsPerWorkgroup",
+  "maxComputeWorkgroupSizeX",
+]);
+
 /**
  * @param {{HEAPU8: Uint8Array}} wasm
  * @param {string} settings JSON.
@@ -26,9 +36,9 @@ async function requestDevice() {
       "settings; on Linux or in CI, start Chromium with --enable-unsafe-webgpu."
     );
   }
-  const { maxBufferSize, maxStorageBufferBindingSize } = adapter.limits;
+  const requiredLimits = Object.fromEntries(RAISED_LIMITS.map((key) => [key, adapter.limits[key]]));
   return adapter
-    .requestDevice({ requiredLimits: { maxBufferSize, maxStorageBufferBindingSize } })
+    .requestDevice({ requiredLimits })
     .catch((error) => `The adapter gave no device (${error}). Reload the page and try again.`);
 }
 

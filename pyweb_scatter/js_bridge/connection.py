@@ -3,16 +3,17 @@
 import asyncio
 import json
 import sys
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Coroutine, Sequence
+from dataclasses import asdict
 from typing import Any, TypeVar
 
-from ..errors import DeviceLostError, WebGPUError, WebGPUUnavailableError, out_of_range
-from ..planner.plan import Kernel, Limits, Plan
+from ..errors import DeviceLostError, WebGPUError, WebGPUUnavailableError, found_on_gpu
+from ..planner.plan import MAX_INPUTS, Kernel, Limits, PerCall, Plan
+from . import settings
 from .loader import load
 
 _T = TypeVar("_T")
 
-_MOST_KERNELS = 512
 _STORAGE_AND_COPY_SRC = 0x80 | 0x04
 
 
@@ -32,7 +33,7 @@ def block_on(work: Awaitable[_T]) -> _T:
     return result
 
 
-async def connect(settings: Mapping[str, int], device: Any = None) -> "Connection":
+async def connect(device: Any = None) -> "Connection":
     require_browser()
     import pyodide_js
     from pyodide.ffi import JsProxy
@@ -41,7 +42,7 @@ async def connect(settings: Mapping[str, int], device: Any = None) -> "Connectio
     if device is not None and not (isinstance(device, JsProxy) and module.isDevice(device)):
         raise TypeError(f"device is a {type(device).__name__}; expected a JavaScript GPUDevice")
     # Pyodide's own buffer conversions fail above 2 GiB, some silently. The heap itself does not.
-    bridge = await module.connect(pyodide_js._module, json.dumps(settings), device)
+    bridge = await module.connect(pyodide_js._module, json.dumps(asdict(settings.current)), device)
     if isinstance(bridge, str):
         raise WebGPUUnavailableError(bridge)
     connection = Connection(module, bridge)
@@ -66,11 +67,17 @@ class Connection:
         self._bridge = bridge
         self._kernels: dict[Kernel, int] = {}
         self.facts: dict[str, Any] = json.loads(module.describe(bridge))
+        device = self.facts["limits"]
         self.limits = Limits(
-            self.facts["max_array_bytes"], self.facts["limits"]["maxComputeWorkgroupsPerDimension"]
+            buffer_bytes=self.facts["max_array_bytes"],
+            grid_width=device["maxComputeWorkgroupsPerDimension"],
+            bindings=device["maxStorageBuffersPerShaderStage"],
+            workgroup_bytes=device["maxComputeWorkgroupStorageSize"],
+            workgroup_size=min(
+                device["maxComputeInvocationsPerWorkgroup"], device["maxComputeWorkgroupSizeX"]
+            ),
         )
-        self.run: Callable[..., int] = bridge.run
-        """(plan, out or 0, *inputs) -> the result, or 0 if the device is lost."""
+        self._run = bridge.run
         self.free: Callable[[int], None] = bridge.free
 
     @property
@@ -82,30 +89,45 @@ class Connection:
         return bool(self._bridge.lost)
 
     def add_plan(self, plan: Plan) -> int:
-        numbers = {name: k for k, name in enumerate(("out", "faults", *plan.scratch, *plan.inputs))}
+        if len(plan.inputs) > MAX_INPUTS:
+            raise ValueError(f"a plan has {len(plan.inputs)} inputs; the most is {MAX_INPUTS}")
+        names = ("faults", *plan.outputs, *plan.scratch, *plan.inputs)
+        numbers = {name: k for k, name in enumerate(names)}
         passes = [
             {
                 "kernel": self._kernel(step.kernel),
                 "buffers": [numbers[name] for name in step.buffers],
                 "grid": step.grid,
-                "uniforms": [value & 0xFFFFFFFF for value in step.uniforms.values()],
+                "uniforms": [
+                    ~v.number if isinstance(v, PerCall) else v & 0xFFFFFFFF
+                    for v in step.uniforms.values()
+                ],
             }
             for step in plan.passes
         ]
         message = {
-            "out_bytes": plan.out_bytes,
+            "outputs": list(plan.outputs.values()),
+            "inputs": len(plan.inputs),
             "overwrites": plan.overwrites,
             "scratch": list(plan.scratch.values()),
             "passes": passes,
         }
         return int(self._bridge.addPlan(json.dumps(message)))
 
-    def forget_plans(self) -> None:
-        """Voids every plan handle. Compiled kernels stay, unless there are very many."""
-        crowded = len(self._kernels) > _MOST_KERNELS
-        if crowded:
-            self._kernels.clear()
-        self._bridge.forgetPlans(crowded)
+    def drop_plan(self, plan: int) -> None:
+        self._bridge.dropPlan(plan)
+
+    def run(
+        self, plan: int, outputs: Sequence[int], inputs: Sequence[int], words: Sequence[int]
+    ) -> Sequence[int]:
+        """Queues a plan, and returns the handles of its outputs. An output of 0 is made anew.
+
+        `words` are the values of its `PerCall` uniforms, each from 0 to 2**32 - 1.
+        """
+        made = self._run(plan, *outputs, *inputs, *words)
+        if not made:
+            raise self.lost_error()
+        return (made,) if len(outputs) == 1 else json.loads(made)
 
     def upload(self, address: int, nbytes: int) -> int:
         handle: int = self._bridge.upload(address, nbytes)
@@ -115,14 +137,35 @@ class Connection:
             raise self._out_of_memory(f"uploading {nbytes} bytes failed")
         return handle
 
-    async def read(self, handle: int, address: int, nbytes: int, owner: object) -> None:
-        """`owner` holds the memory at `address`. It is kept alive even if this is cancelled."""
-        reading = asyncio.ensure_future(self._bridge.read(handle, address, nbytes))
-        reading.add_done_callback(lambda _: owner)
-        self._raise(await asyncio.shield(reading))
+    def read(
+        self,
+        handle: int,
+        address: int,
+        nbytes: int,
+        owner: object,
+        *,
+        start: int = 0,
+        quiet: bool = False,
+    ) -> Coroutine[Any, Any, None]:
+        """Copies an array's bytes from `start` on, as they are now, to `address`.
 
-    async def synchronize(self) -> None:
-        self._raise(await asyncio.shield(self._bridge.synchronize()))
+        `owner` holds the memory there, and is kept until the copy is over. Awaiting the result
+        raises the array's failure, which a `quiet` read leaves for the next read to raise too.
+        """
+        return self._outcome(self._bridge.read(handle, start, nbytes, address, quiet), owner)
+
+    def synchronize(self) -> Coroutine[Any, Any, None]:
+        """Waits for the work queued so far, and raises the earliest failure not yet raised."""
+        return self._outcome(self._bridge.synchronize(), None)
+
+    def _outcome(self, promise: Any, owner: object) -> Coroutine[Any, Any, None]:
+        report = asyncio.ensure_future(promise)
+        report.add_done_callback(lambda _: owner)
+
+        async def wait() -> None:
+            self._raise(await asyncio.shield(report))
+
+        return wait()
 
     def lend(self, handle: int) -> Any:
         if self.was_lost:
@@ -174,7 +217,7 @@ class Connection:
     def _raise(self, report: str) -> None:
         match json.loads(report):
             case {"kind": "index", "value": value, "axis": axis, "size": size}:
-                raise out_of_range(int(value), axis, size)
+                raise found_on_gpu(int(value), axis, size)
             case {"kind": "lost"}:
                 raise self.lost_error()
             case {"kind": "memory", "message": message}:

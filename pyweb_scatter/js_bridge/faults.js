@@ -5,7 +5,7 @@ import { Block } from "./pool.js";
 /** @import { Failure } from "./failures.js" */
 /** @import { Queue } from "./queue.js" */
 
-const MAX_INPUTS = 5;
+const MAX_INPUTS = 16;
 export const TICKET_WORDS = 4 * (1 + MAX_INPUTS);
 export const RECORD_BYTES = 32;
 
@@ -76,10 +76,11 @@ export class Faults {
   /**
    * @param {Uint32Array} record
    * @param {number[]} eras Those of the array when it was read.
+   * @param {boolean} quiet
    */
-  failureIn(record, eras) {
+  failureIn(record, eras, quiet) {
     if (!eras.includes(record[1])) return null;
-    this.#raised.add(record[2]);
+    if (!quiet) this.#raised.add(record[2]);
     return decode(record);
   }
 

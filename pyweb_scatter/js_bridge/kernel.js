@@ -5,7 +5,7 @@ import { watched } from "./failures.js";
 /** @import { Block } from "./pool.js" */
 
 /** The most uniforms a pass may have, in bytes: enough for NumPy's 64 dimensions. */
-export const UNIFORM_BYTES = 2048;
+export const UNIFORM_BYTES = 4096;
 const MOST_BIND_GROUPS = 64;
 
 export class Kernel {

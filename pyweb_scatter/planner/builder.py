@@ -7,7 +7,7 @@ from ..dtypes import Format
 from ..errors import too_large
 from ..tuning import Tuning
 from .layout import Layout
-from .plan import Limits, Pass, Plan
+from .plan import Limits, Pass, PerCall, Plan
 from .render import WORKGROUP, Binding, render
 
 MAX_COUNT = 2**31 - 1
@@ -164,7 +164,7 @@ class Builder:
         if self._guarded and overwrites:
             self._add("faults/heal", 1, {}, {}, {}, {}, None, "heal")
         passes = tuple(self._passes)
-        return Plan(strategy, inputs, self.out_bytes, self._scratch, passes, overwrites)
+        return Plan(strategy, inputs, {"out": self.out_bytes}, self._scratch, passes, overwrites)
 
     def _sweeps(self, random: Randomness) -> int:
         """How many lib/sweeps should make, or 0."""
@@ -192,7 +192,7 @@ class Builder:
     ) -> None:
         height = ceil_div(groups, self.limits.grid_width)
         width = ceil_div(groups, height)
-        values = {"groups": groups, "grid_width": width, **uniforms}
+        values: dict[str, int | PerCall] = {"groups": groups, "grid_width": width, **uniforms}
         bindings = [Binding(name, element, False) for name, element in reads.items()]
         bindings += [Binding(name, element, True) for name, element in writes.items()]
         if watch:

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-MAX_INPUTS = 5
-"""The most arrays that a plan reads. js_bridge/faults.js has the same number."""
+MAX_INPUTS = 16
+"""The most arrays that a plan may take. The failure of each one reaches the plan's outputs."""
 
 
 class Limits(NamedTuple):
@@ -12,6 +12,16 @@ class Limits(NamedTuple):
 
     buffer_bytes: int = 128 << 20
     grid_width: int = 65535
+    bindings: int = 8
+    """The storage buffers that one kernel may bind, "faults" among them."""
+    workgroup_bytes: int = 16384
+    workgroup_size: int = 256
+
+
+class PerCall(NamedTuple):
+    """A uniform that changes with each call: the `number`-th 32-bit word given with the call."""
+
+    number: int
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,17 +36,19 @@ class Kernel:
 class Pass(NamedTuple):
     kernel: Kernel
     buffers: tuple[str, ...]
-    """For each storage binding: "out", "faults", or the name of an input or of scratch."""
+    """For each storage binding: "faults", or the name of an output, an input or scratch."""
     grid: tuple[int, int]
-    uniforms: dict[str, int]
+    uniforms: dict[str, int | PerCall]
 
 
 class Plan(NamedTuple):
     strategy: str
     inputs: tuple[str, ...]
-    out_bytes: int
+    """An input that no pass binds still passes on its failure."""
+    outputs: dict[str, int]
+    """Bytes by name; usually one, "out". An output of no bytes carries only a failure."""
     scratch: dict[str, int]
     """Bytes by name. Scratch holds arbitrary bits when a plan starts."""
     passes: tuple[Pass, ...]
     overwrites: bool = True
-    """Whether the result is independent of what "out" held before."""
+    """Whether the result is independent of what the outputs held before."""

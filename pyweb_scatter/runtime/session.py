@@ -1,15 +1,17 @@
 """The current device: starting it, and its cache of plans."""
 
 import asyncio
-from collections.abc import Callable
+from collections import OrderedDict
+from collections.abc import Callable, Coroutine
 from copy import deepcopy
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from math import prod
-from typing import Any
+from typing import Any, Protocol
 
 from .. import js_bridge, tuning
 from ..dtypes import DType, Shape
 from ..errors import WebGPUUnavailableError, too_large
+from ..js_bridge import settings
 from ..planner.builder import Builder
 from ..planner.plan import Limits, Plan
 from ..planner.render import parse_templates
@@ -42,24 +44,39 @@ def check_size(name: str, shape: Shape, dtype: DType, limits: Limits) -> int:
     return nbytes
 
 
+class Call(Protocol):
+    """A hashable description of all that a plan depends on."""
+
+    def __hash__(self) -> int: ...
+
+    def plan(self, limits: Limits) -> Plan: ...
+
+
 class Session:
     def __init__(self, connection: js_bridge.Connection) -> None:
         self.connection = connection
         self.limits = connection.limits
-        self._plans: dict[Job, int] = {}
+        self._plans: OrderedDict[Call, int] = OrderedDict()
         self._tuning = tuning.current
 
-    def prepare(self, job: Job) -> int:
-        """The handle of the job's plan, valid until the next call."""
-        handle = self._plans.get(job)
-        if handle is not None and self._tuning is tuning.current:
-            return handle
-        if self._tuning is not tuning.current or len(self._plans) >= MOST_PLANS:
+    def prepare(self, call: Call) -> int:
+        """The handle of the call's plan. Run it before preparing another."""
+        plans = self._plans
+        if self._tuning is not tuning.current:
             self._tuning = tuning.current
-            self._plans.clear()
-            self.connection.forget_plans()
-        handle = self._plans[job] = self.connection.add_plan(job.plan(self.limits))
+            self._keep_plans(0)
+        handle = plans.get(call)
+        if handle is None:
+            handle = plans[call] = self.connection.add_plan(call.plan(self.limits))
+            self._keep_plans(settings.current.most_plans)
+        else:
+            plans.move_to_end(call)
         return handle
+
+    def _keep_plans(self, count: int) -> None:
+        """Drops all but the `count` plans that were used last."""
+        while len(self._plans) > count:
+            self.connection.drop_plan(self._plans.popitem(last=False)[1])
 
 
 active: Session | None = None
@@ -88,7 +105,7 @@ async def init(*, device: Any = None) -> None:
             and not await active.connection.is_lost()
         ):
             return
-        connection = await js_bridge.connect(asdict(tuning.bridge), device)
+        connection = await js_bridge.connect(device)
         parse_templates()
         if active:
             active.connection.close()
@@ -108,11 +125,9 @@ def current() -> Session:
     return active
 
 
-async def synchronize() -> None:
-    """Waits for all queued work, and raises the first failure that nothing has raised yet."""
-    if active is None:
-        await init()
-    await current().connection.synchronize()
+def synchronize() -> Coroutine[Any, Any, None]:
+    """Waits for the work queued so far, and raises the earliest failure not yet raised."""
+    return active.connection.synchronize() if active else init()
 
 
 def info() -> dict[str, Any]:

@@ -6,7 +6,6 @@ import pickle
 import sys
 import types
 from array import array
-from dataclasses import asdict
 
 sys.modules["pyweb_scatter"] = package = types.ModuleType("pyweb_scatter")
 package.__path__ = ["/pyweb_scatter"]  # Its own __init__ imports NumPy.
@@ -21,9 +20,9 @@ async def raised(work):
 
 async def main(gather_plan):
     """The plan takes three rows of one word from four."""
-    from pyweb_scatter import js_bridge, tuning
+    from pyweb_scatter import js_bridge
 
-    connection = await js_bridge.connect(asdict(tuning.bridge))
+    connection = await js_bridge.connect()
     plan = connection.add_plan(pickle.loads(gather_plan))
 
     def upload(*words):
@@ -36,7 +35,7 @@ async def main(gather_plan):
         return list(result)
 
     data = upload(5, 6, 7, 8)
-    good, bad = (connection.run(plan, 0, data, upload(3, k, 0)) for k in (-2, 4))
+    good, bad = (connection.run(plan, [0], [data, upload(3, k, 0)], [])[0] for k in (-2, 4))
     assert await asyncio.gather(*(read(good, 3) for _ in range(20))) == [[8, 7, 5]] * 20
     assert (await raised(read(bad, 3))).startswith("IndexError: index 4 is out of bounds")
     assert js_bridge.block_on(read(good, 1)) == [8]
@@ -51,7 +50,7 @@ async def main(gather_plan):
     await connection.read(connection.upload(start, size), end, size, target)
     assert target == source
 
-    shared = await js_bridge.connect(asdict(tuning.bridge), connection.device)
+    shared = await js_bridge.connect(connection.device)
     words = array("i", [0])
     await shared.read(shared.borrow(connection.lend(good), 4), words.buffer_info()[0], 4, words)
     assert words[0] == 8

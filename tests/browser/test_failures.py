@@ -130,7 +130,7 @@ async def test_a_shader_that_does_not_compile():
     handle = connection.add_plan(plan._replace(passes=(step._replace(kernel=kernel),)))
     for _ in range(2):
         before = data.copy()
-        result = connection.run(handle, 0, data._storage.handle, indices._storage.handle)
+        (result,) = connection.run(handle, [0], [data._storage.handle, indices._storage.handle], [])
         broken = DeviceArray(Storage(connection, result), (1, 4), DATA.dtype)
         for array in (broken.copy(), broken):
             with pytest.raises(ps.WebGPUError, match='compiling the shader "gather" failed'):

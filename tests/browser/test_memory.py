@@ -8,8 +8,7 @@ import pytest
 from samples import request_device
 
 import pyweb_scatter as ps
-from pyweb_scatter import tuning
-from pyweb_scatter.runtime import session
+from pyweb_scatter.js_bridge import settings
 
 
 def proxies():
@@ -55,7 +54,7 @@ async def test_ten_thousand_mixed_calls():
     import pyodide_js
 
     cap = 256 << 10
-    tuning.bridge = replace(tuning.bridge, pool_bytes=cap)
+    settings.current = replace(settings.current, pool_bytes=cap)
     device = await request_device()
     buffers = count_buffers(device)
     await ps.init(device=device)
@@ -67,7 +66,7 @@ async def test_ten_thousand_mixed_calls():
     info = ps.info()
     assert (info["live_bytes"], info["live_buffers"]) == (0, 0)
     assert 0 < info["pooled_bytes"] <= cap
-    assert info["cached_plans"] <= session.MOST_PLANS
+    assert info["cached_plans"] <= settings.current.most_plans
     assert info["cached_kernels"] < 40
     count, nbytes = buffers()
     assert count < 200

@@ -50,7 +50,7 @@ async def _run(form: dict[str, str], reply: dict[str, Any]) -> None:
     given["data"] = data
     function = getattr(ps, op)
     explanation = ps.explain(function, *given.values(), **options, out_of_bounds="ignore")
-    if max(data.size, explanation.plans[-1].out_bytes // data.itemsize) > MOST_CELLS:
+    if max(data.size, explanation.plans[-1].outputs["out"] // data.itemsize) > MOST_CELLS:
         raise ValueError(f"the playground draws arrays of at most {MOST_CELLS} elements")
     result = await function(*given.values(), **options, out_of_bounds="ignore").numpy()
     reply["picture"] = _picture(op, given, options, result)
