@@ -40,7 +40,7 @@ export async function start(listeners) {
   const python = new Python((event, value) => {
     if (event !== "loading") return listeners[event]?.(value);
     byId("status").textContent = `${value.text}…`;
-    advance(byId("loading"), value);
+    if (value.total) advance(byId("loading"), value);
   });
   const info = await python
     .call("remote.describe")

@@ -5,16 +5,20 @@ export class Python {
   /** @type {Map<number, PromiseWithResolvers<string>>} */
   #pending = new Map();
   #calls = 0;
+  /** @type {Error | undefined} Why the worker is gone. */
+  #stopped;
 
   /** @param {(event: string, value: any) => void} hear Gets what Python says unasked. */
   constructor(hear) {
     this.#worker.onmessage = ({ data: { event, value, id, reply, error } }) => {
+      if (event === "failed") return this.stop(value);
       if (event) return hear(event, value);
       if (error) this.#pending.get(id)?.reject(new Error(error));
       else this.#pending.get(id)?.resolve(reply);
       this.#pending.delete(id);
     };
-    this.#worker.onerror = ({ message }) => this.stop(message ?? "The worker did not load.");
+    this.#worker.onerror = ({ message }) =>
+      this.stop(message ?? "Python did not load: worker.js did not download");
   }
 
   /**
@@ -32,6 +36,7 @@ export class Python {
    * @returns {Promise<string>} JSON.
    */
   send(target, json, attachment) {
+    if (this.#stopped) return Promise.reject(this.#stopped);
     const id = ++this.#calls;
     /** @type {PromiseWithResolvers<string>} */
     const pending = Promise.withResolvers();
@@ -40,10 +45,11 @@ export class Python {
     return pending.promise;
   }
 
-  /** @param {string} why */
+  /** @param {string} why The error of every call that is pending, or still to come. */
   stop(why) {
     this.#worker.terminate();
-    for (const { reject } of this.#pending.values()) reject(new Error(why));
+    this.#stopped ??= new Error(why);
+    for (const { reject } of this.#pending.values()) reject(this.#stopped);
     this.#pending.clear();
   }
 }

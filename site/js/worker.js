@@ -1,4 +1,5 @@
 // Hosts Python. python.js is the page's side.
+import { downloadPython, urlOf } from "./downloads.js";
 
 /** @param {string} event @param {unknown} value */
 const tell = (event, value) => postMessage({ event, value });
@@ -15,29 +16,50 @@ function stream(event) {
   };
 }
 
+/** @param {string} name */
+const importPyodide = (name) =>
+  import(urlOf(name)).catch((error) => {
+    const what = error instanceof SyntaxError ? "is damaged" : "did not download";
+    throw new Error(`${name} ${what} (${error.message})`);
+  });
+
+async function loadPython() {
+  const [files, { loadPyodide }, { default: createPyodideModule }] = await Promise.all([
+    downloadPython((done, total) => tell("loading", { text: "Downloading Python", done, total })),
+    importPyodide("pyodide.mjs"),
+    importPyodide("pyodide.asm.mjs"),
+  ]);
+  tell("loading", { text: "Starting Python" });
+  // Pyodide would swallow this failure too.
+  const wasm = new Response(files.get(urlOf("pyodide.asm.wasm")));
+  if (!WebAssembly.validate(await wasm.arrayBuffer())) {
+    throw new Error("pyodide.asm.wasm is damaged, or this browser is too old to run it");
+  }
+  const { fetch } = globalThis;
+  const headers = { "Content-Type": "application/wasm" }; // Only WebAssembly looks at the type.
+  globalThis.fetch = async (url) => new Response(files.get(String(url)), { headers });
+  try {
+    return await loadPyodide({ createPyodideModule, packages: ["pyweb-pages"], stdout() {} });
+  } finally {
+    globalThis.fetch = fetch;
+  }
+}
+
 async function start() {
-  const steps = ["Fetching Python", "Starting Python", "Importing NumPy", "Ready"];
-  /** @param {number} done */
-  const progress = (done) => tell("loading", { text: steps[done], done: done + 1, total: 4 });
-  progress(0);
-  const { loadPyodide } = await import(new URL("../pyodide/pyodide.mjs", import.meta.url).href);
-  progress(1);
-  const pyodide = await loadPyodide({ packages: ["pyweb-pages"], stdout() {} });
+  const pyodide = await loadPython();
   pyodide.setStdout(stream("stdout"));
   pyodide.setStderr(stream("stderr"));
-  progress(2);
+  tell("loading", { text: "Importing NumPy" });
   Object.assign(globalThis, {
     /** @param {string} event @param {string} json */
     tellPage: (event, json) => tell(event, JSON.parse(json)),
     /** @param {string} name */
     importScript: (name) => import(new URL(name, import.meta.url).href),
   });
-  const { dispatch } = pyodide.pyimport("pyweb_pages");
-  progress(3);
-  return dispatch;
+  return pyodide.pyimport("pyweb_pages").dispatch;
 }
 
-const started = start();
+const started = start().catch((error) => tell("failed", `Python did not load: ${error.message}`));
 
 addEventListener("message", async ({ data: { id, target, json, attachment } }) => {
   try {
