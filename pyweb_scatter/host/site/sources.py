@@ -1,0 +1,7 @@
+"""Where the site's sources are: in a checkout, or inside the installed package."""
+
+from ...planner.render import SHADERS
+
+ROOT = SHADERS.parent
+"""Holds README.md, docs/, shaders/ and site/."""
+SOURCES = ROOT / "site"
