@@ -29,7 +29,7 @@ def build_site(folder: Path) -> int:
     notebook = site.can_build_notebook()
     if not notebook:
         print("Leaving out JupyterLite, which needs the `site` extra", file=sys.stderr)
-    print(f"Built the site in {site.build(folder, peers=True, notebook=notebook)}")
+    print(f"Built the site in {site.build(folder, pages=True, peers=True, notebook=notebook)}")
     return 0
 
 

@@ -8,7 +8,7 @@ from pyweb_scatter.host.browser import find, launch
 def site_folder(tmp_path_factory):
     """The whole site, one level below the server's root."""
     folder = tmp_path_factory.mktemp("root") / "some path"
-    return site.build(folder, peers=True, notebook=site.can_build_notebook())
+    return site.build(folder, pages=True, peers=True, notebook=site.can_build_notebook())
 
 
 @pytest.fixture(scope="session")
