@@ -4,7 +4,6 @@ import hashlib
 import json
 import os
 import shutil
-import subprocess
 import sys
 import tarfile
 from collections.abc import Callable, Iterable
@@ -14,6 +13,7 @@ from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 from . import HostError
+from .programs import run_tool
 from .wheels import without_extensions
 
 LOCK = Path(__file__).with_name("pyodide-lock.json")
@@ -148,12 +148,6 @@ def download(requirements: list[str], folder: Path) -> None:
     for wheel in list(folder.glob("*musllinux*")):
         without_extensions(wheel)
         wheel.unlink()
-
-
-def run_tool(command: list[str], cwd: str | Path | None = None) -> None:
-    done = subprocess.run(command, cwd=cwd, capture_output=True, text=True, errors="replace")
-    if done.returncode:
-        raise HostError(f"`{' '.join(command)}` failed:\n{(done.stdout + done.stderr)[-3000:]}")
 
 
 def run_pyodide(arguments: list[str], cwd: str | Path) -> None:

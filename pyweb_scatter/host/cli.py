@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import os
 import sys
 import threading
 from io import TextIOWrapper
@@ -11,7 +12,7 @@ from tempfile import TemporaryDirectory
 from .. import __version__
 from ..benchmark.workloads import PRESETS
 from ..testing.manifest import manifest
-from . import HostError, runtime, server, site
+from . import HostError, runtime, server, settings, site
 from .bench import bench
 from .check import check
 from .doctor import doctor
@@ -49,9 +50,9 @@ def kernels() -> int:
 def parser() -> argparse.ArgumentParser:
     top = argparse.ArgumentParser(
         prog="pyweb-scatter",
-        description="Runs pyweb_scatter in headless Chromium.",
-        epilog="Settings: PYWEB_SCATTER_BROWSER (a program), PYWEB_SCATTER_ADAPTER (auto, "
-        "software or hardware), PYWEB_SCATTER_CACHE (a folder).",
+        description="Runs pyweb_scatter in headless Chromium or Firefox.",
+        epilog="Settings: PYWEB_SCATTER_BROWSER (chromium, firefox or a program), "
+        "PYWEB_SCATTER_ADAPTER (auto, software or hardware), PYWEB_SCATTER_CACHE (a folder).",
     )
     top.add_argument("--version", action="version", version=__version__)
     commands = top.add_subparsers(required=True, metavar="COMMAND")
@@ -59,6 +60,8 @@ def parser() -> argparse.ArgumentParser:
     def command(name: str, action: object, text: str) -> argparse.ArgumentParser:
         sub = commands.add_parser(name, help=text, description=text)
         sub.set_defaults(action=action)
+        if action in (check, run, bench, doctor):
+            sub.add_argument("--browser", help="chromium (the default), firefox or a program")
         return sub
 
     add = command("check", check, "run fixture files").add_argument
@@ -92,6 +95,8 @@ def parser() -> argparse.ArgumentParser:
 def main(argv: list[str] | None = None) -> int:
     """0 for success, 1 for a failed check, 2 for a problem with the input or the machine."""
     options = vars(parser().parse_args(argv))
+    if browser := options.pop("browser", None):
+        os.environ[settings.BROWSER] = browser
     if isinstance(sys.stdout, TextIOWrapper):  # A pipe on Windows cannot hold every character.
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

@@ -12,8 +12,8 @@ def doctor() -> int:
     _say("cache", assets.cache())
     try:
         with runtime.start() as browser:
-            _say("browser", f"Chromium {browser.browser.version}")
             info = browser.describe()
+            _say("browser", info["browser"])
             _say("pyodide", info["pyodide"])
             _say("adapter", info["adapter"])
             _say("largest array", f"{info['max_array_bytes']:,} bytes")

@@ -1,17 +1,24 @@
-"""The pytest plugin. A test marked `webgpu` runs under Pyodide in headless Chromium."""
+"""The pytest plugin. A test marked `webgpu` runs under Pyodide in a headless browser."""
 
+import os
 from collections.abc import Iterator
 from inspect import signature
 
 import pytest
 
-from . import HostError
+from . import HostError, settings
 from .remote import DEFAULT_TIMEOUT, BrowserError, Remote, connect
 
 _ADAPTER = pytest.StashKey[str]()
 
 
+def pytest_addoption(parser: pytest.Parser) -> None:
+    parser.addoption("--webgpu-browser", help="chromium (the default), firefox or a program")
+
+
 def pytest_configure(config: pytest.Config) -> None:
+    if browser := config.getoption("webgpu_browser"):
+        os.environ[settings.BROWSER] = browser
     config.addinivalue_line(
         "markers",
         "webgpu(fresh=False, timeout=300): run this test under Pyodide on WebGPU; "
@@ -54,6 +61,6 @@ def pytest_pyfunc_call(pyfuncitem: pytest.Function) -> bool | None:
     return True
 
 
-def pytest_terminal_summary(terminalreporter: pytest.TerminalReporter) -> None:
+def pytest_terminal_summary(terminalreporter: "pytest.TerminalReporter") -> None:
     if adapter := terminalreporter.config.stash.get(_ADAPTER, None):
         terminalreporter.write_line(f"WebGPU adapter: {adapter}")

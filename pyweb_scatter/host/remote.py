@@ -6,8 +6,7 @@ import sys
 import sysconfig
 from base64 import b64decode, b64encode
 from collections.abc import Callable, Iterator
-from concurrent.futures import Executor, ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -30,19 +29,18 @@ class BrowserError(Exception):
 class Remote:
     """Python in the browser, with the modules under `root` importable there."""
 
-    def __init__(self, runtime: Runtime, thread: Executor, root: Path) -> None:
+    def __init__(self, runtime: Runtime, root: Path) -> None:
         self.runtime = runtime
-        self._thread = thread
         self._root = root
         self._seen: set[str] = set()
         self._modules: dict[str, dict[str, Any]] = {}
 
     def restart(self) -> None:
         """Gives the next call a new Python and a new device."""
-        self._thread.submit(self.runtime.restart).result()
+        self.runtime.restart()
 
     def describe(self) -> dict[str, Any]:
-        return self._thread.submit(self.runtime.describe).result()
+        return self.runtime.describe()
 
     def call(self, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
         """Calls a module-level function, async or not. Arguments and result travel by pickle."""
@@ -62,7 +60,7 @@ class Remote:
                 f"{function.__name__} and its arguments must pickle to reach the browser: {error}"
             ) from None
         self._find_modules(function)
-        reply = self._thread.submit(self._send, request, timeout).result()
+        reply = self._send(request, timeout)
         if "error" in reply:
             raise BrowserError(*reply["error"])
         return pickle.loads(b64decode(reply["result"]))
@@ -91,13 +89,8 @@ class Remote:
 
 @contextmanager
 def connect(root: Path) -> Iterator[Remote]:
-    """Playwright gets a thread of its own, because it takes over its thread's event loop."""
-    stack = ExitStack()
-    with ThreadPoolExecutor(1) as thread:
-        try:
-            yield Remote(thread.submit(stack.enter_context, start()).result(), thread, root)
-        finally:
-            thread.submit(stack.close).result()
+    with start() as runtime:
+        yield Remote(runtime, root)
 
 
 def script_modules(script: Path) -> dict[str, dict[str, Any]]:

@@ -1,15 +1,18 @@
 """Serves one folder on loopback."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 from http import HTTPStatus
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler, SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from threading import Thread
 from typing import Any
 
 from . import HostError
+
+Routes = dict[str, Callable[[BaseHTTPRequestHandler], None]]
+"""Paths that a function answers in place of a file."""
 
 
 class _Handler(SimpleHTTPRequestHandler):
@@ -19,10 +22,27 @@ class _Handler(SimpleHTTPRequestHandler):
         ".mjs": "text/javascript",
         ".wasm": "application/wasm",
     }
+    disable_nagle_algorithm = True
+
+    def __init__(self, *args: Any, directory: Path, routes: Routes) -> None:
+        self._routes = routes
+        super().__init__(*args, directory=directory)
 
     def handle(self) -> None:
         with suppress(ConnectionError):
             super().handle()
+
+    def do_GET(self) -> None:
+        if route := self._routes.get(self.path):
+            route(self)
+        else:
+            super().do_GET()
+
+    def do_POST(self) -> None:
+        if route := self._routes.get(self.path):
+            route(self)
+        else:
+            self.send_error(HTTPStatus.NOT_FOUND)
 
     def send_head(self) -> Any:
         # Another name means a page from elsewhere that has pointed its own name at loopback.
@@ -42,10 +62,11 @@ class _Handler(SimpleHTTPRequestHandler):
 
 
 @contextmanager
-def serve(folder: Path, port: int = 0) -> Iterator[str]:
+def serve(folder: Path, port: int = 0, routes: Routes | None = None) -> Iterator[str]:
     """Yields the folder's URL. Port 0 takes a free one."""
+    handler = partial(_Handler, directory=folder, routes={} if routes is None else routes)
     try:
-        server = ThreadingHTTPServer(("127.0.0.1", port), partial(_Handler, directory=folder))
+        server = ThreadingHTTPServer(("127.0.0.1", port), handler)
     except (OSError, OverflowError) as error:
         raise HostError(f"cannot listen on port {port} ({error}); choose another --port") from None
     with server:

@@ -1,29 +1,46 @@
 // Relays calls from pyweb_scatter/host/runtime.py to Python, and its output back.
+// The address of their channel (host/channel.py) follows the # in this page's own.
 import { Python } from "./python.js";
 
+const channel = location.hash.slice(1);
 /** @type {Python | undefined} */
 let python;
-/** @type {Promise<unknown>} */
-let heard = Promise.resolve();
+/** @type {object[]} */
+const unsent = [];
+let posting = false;
 
 /**
- * @param {string} target
- * @param {string} json
- * @param {number} seconds 0 for no limit.
+ * One request is under way at a time, which keeps the messages in order.
+ * @param {object} message
  */
-async function relay(target, json, seconds) {
-  if (!python) {
-    python = new Python((event, value) => (heard = Reflect.get(globalThis, "hear")(event, value)));
-    await python.call("remote.describe");
+async function post(message) {
+  unsent.push(message);
+  if (posting) return;
+  posting = true;
+  while (unsent.length) {
+    await fetch(channel, { method: "POST", body: JSON.stringify(unsent.splice(0)) });
   }
-  const stop = () => python?.stop(`the browser took more than ${seconds} s`);
-  const timer = seconds ? setTimeout(stop, seconds * 1000) : undefined;
+  posting = false;
+}
+
+/** @param {{id: number, target: string, json: string, stop?: true}} request */
+async function obey({ id, target, json, stop }) {
+  if (stop) {
+    python?.stop("Python was stopped.");
+    python = undefined;
+    return;
+  }
+  python ??= new Python((event, value) => post({ event, value }));
   try {
-    return await python.send(target, json);
-  } finally {
-    clearTimeout(timer);
-    await heard;
+    post({ id, reply: await python.send(target, json) });
+  } catch (error) {
+    post({ id, error: error instanceof Error ? error.message : String(error) });
   }
 }
 
-Object.assign(globalThis, { relay });
+// A link must not be able to point this page at another server's commands.
+if (/^\/channel\/[\w-]+$/.test(channel)) {
+  const requests = new EventSource(channel);
+  requests.onmessage = ({ data }) => obey(JSON.parse(data));
+  requests.onerror = () => close();
+}

@@ -6,7 +6,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from .. import assets
+from ..programs import run_tool
 from .sources import SOURCES
 
 
@@ -22,4 +22,4 @@ def add_notebook(folder: Path) -> None:
         shutil.rmtree(folder / "notebook")
         command = [sys.executable, "-m", "jupyterlite_core", "build", "--no-sourcemaps"]
         command += ["--apps", "lab", "--output-dir", str(folder.resolve() / "notebook")]
-        assets.run_tool(command, cwd=work)
+        run_tool(command, cwd=work)

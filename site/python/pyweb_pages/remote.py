@@ -15,6 +15,7 @@ from io import StringIO
 from types import CodeType, ModuleType
 from typing import Any
 
+import js
 import pyodide_js
 
 import pyweb_scatter as ps
@@ -60,7 +61,11 @@ async def describe() -> dict[str, Any]:
         await ps.init()
     except ps.WebGPUUnavailableError as error:
         return {"unavailable": str(error)}
-    return ps.info() | {"pyodide": pyodide_js.version, "jspi": ps.js_bridge.can_block()}
+    return ps.info() | {
+        "browser": js.navigator.userAgent,
+        "pyodide": pyodide_js.version,
+        "jspi": ps.js_bridge.can_block(),
+    }
 
 
 async def add_modules(modules: dict[str, dict[str, str]]) -> None:

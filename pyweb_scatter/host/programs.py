@@ -1,0 +1,39 @@
+"""Finds, installs and runs other programs."""
+
+import os
+import shutil
+import subprocess
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from . import HostError, settings
+
+
+def run_tool(command: list[str], cwd: str | Path | None = None) -> None:
+    done = subprocess.run(command, cwd=cwd, capture_output=True, text=True, errors="replace")
+    if done.returncode:
+        raise HostError(f"`{' '.join(command)}` failed:\n{(done.stdout + done.stderr)[-3000:]}")
+
+
+def named_browser() -> str:
+    """The program that the browser setting names."""
+    if found := shutil.which(settings.browser()):
+        return found
+    raise HostError(
+        f"{settings.BROWSER} is {settings.browser()!r}; "
+        "expected chromium, firefox or a program that exists"
+    )
+
+
+def find_or_install(names: Sequence[str], packages: Sequence[str]) -> str | None:
+    """The first of `names` that exists. If none does, root on Debian gets `packages` from apt."""
+
+    def find() -> str | None:
+        return next(filter(None, map(shutil.which, names)), None)
+
+    if not find() and Path("/etc/debian_version").exists() and os.geteuid() == 0:
+        print(f"Installing {' and '.join(packages)} with apt", file=sys.stderr)
+        run_tool(["apt-get", "update"])
+        run_tool(["apt-get", "install", "--yes", "--no-install-recommends", *packages])
+    return find()
