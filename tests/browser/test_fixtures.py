@@ -13,6 +13,7 @@ def pytest_generate_tests(metafunc):
     metafunc.parametrize("case", cases.values(), ids=cases)
 
 
+@pytest.mark.firefox
 @pytest.mark.webgpu
 async def test_case(case, rounds):
     small = sum(prod(tensor.shape) for tensor in case.inputs.values()) < 1 << 19
