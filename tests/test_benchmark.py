@@ -5,20 +5,21 @@ import asyncio
 import numpy as np
 import pytest
 
-from pyweb_scatter.benchmark import baseline, targets, timing
-from pyweb_scatter.benchmark.workloads import fingerprint, select
+from pyweb_scatter.benchmark import baseline, reports, targets, timing
+from pyweb_scatter.benchmark.captions import caption
+from pyweb_scatter.benchmark.workloads import GROUPS, WORKLOADS, fingerprint, select
 
 
 @pytest.mark.parametrize("workload", select("tiny", []), ids=lambda workload: workload.name)
 def test_numpy_passes_the_check_and_a_wrong_result_does_not(workload):
     inputs = workload.make()
     assert fingerprint(inputs) == fingerprint(workload.make())
-    check = baseline.checker(workload, inputs)
+    check = baseline.checker(workload, inputs, baseline.right_result(workload, inputs))
     for version in baseline.numpy_versions(workload, inputs):
         result = version()
         # NumPy rounds float16 at every step, which the contract does not allow.
         assert not check(result) or result.dtype == np.float16
-    result.flat[-1] += 1
+    baseline.outputs(result)[-1].flat[-1] += 1
     assert check(result)
 
 
@@ -32,10 +33,77 @@ def test_timing_is_per_call_and_leaves_out_the_warm_up(monkeypatch):
     assert asyncio.run(timing.per_call_ms(run, 0.15)) == pytest.approx(2)
 
 
-def test_targets_count_a_wrong_peer_and_name_the_worst_workload():
-    def row(name, ours, peer):
-        results = {"ours": {"resident_ms": ours}, "tfjs": {"resident_ms": peer, "status": "wrong"}}
-        return {"name": name, "results": results}
+def test_single_runs_are_prepared_off_the_clock(monkeypatch):
+    clock, steps = [0.0], []
+    monkeypatch.setattr(timing, "perf_counter", lambda: clock[0])
 
-    (verdict,) = targets.judge({"workloads": [row("a", 1, 2), row("b", 3, 2)]})
-    assert verdict == ("time / fastest peer's (worst: b)", 1.5, "<= 1.1", False)
+    async def before():
+        steps.append("before")
+        clock[0] += 1
+
+    async def run(count):
+        steps.append(count)
+        clock[0] += 0.04
+
+    assert asyncio.run(timing.per_run_ms(run, 0.15, before)) == pytest.approx(40)
+    assert steps == ["before", 1] * 5
+
+
+def test_a_pattern_is_a_group_or_part_of_a_name_in_any_case():
+    def names(*patterns):
+        return [workload.name for workload in select("tiny", patterns)]
+
+    assert len(names("Programs")) == 10
+    assert len(names("ordinary", "LARGE")) == 17
+    assert names("PageRank") == ["program_pagerank", "pagerank"]
+    assert names("K-Means") == ["program_kmeans"]
+
+
+def test_each_workload_and_group_has_a_caption_of_its_own():
+    captions = [caption(name) for name in (*GROUPS, *WORKLOADS)]
+    assert len({each["title"] for each in captions}) == len(captions)
+    assert all(each["about"].endswith(".") for each in captions)
+
+
+def row(name, **results):
+    results = {who: {"status": "ok"} | result for who, result in results.items()}
+    return {"name": name, "new_page": True, "results": results}
+
+
+def test_a_wrong_peer_counts_and_is_named_but_our_wrong_result_wins_nothing():
+    wrong, slow = {"resident_ms": 2, "status": "wrong"}, {"round_trip_ms": 6}
+    rows = [
+        row("a", ours={"resident_ms": 1}, tfjs={"resident_ms": 6}),
+        row("b", ours={"resident_ms": 3}, tfjs=wrong, numpy=slow),
+        row("c", ours=wrong, numpy=slow),
+    ]
+    report = {"planned": ["a", "b", "c"], "workloads": rows[::-1]}
+    reports.tally(report)
+    assert report["workloads"] == rows
+    assert report["summary"]["resident_ms"] == {
+        "numpy": {"wins": 1, "of": 1, "speed_up": pytest.approx(2), "wrong": 0},
+        "peers": {"wins": 1, "of": 2, "speed_up": pytest.approx(2), "wrong": 1},
+    }
+    assert list(targets.judge(report)) == [
+        ("time / fastest peer's (worst: b, where tfjs is wrong)", 1.5, "<= 1.1", False)
+    ]
+
+
+def test_the_programs_are_judged_together_and_each():
+    ours = {"round_trip_ms": 10, "resident_ms": 2, "first_ms": 500}
+    rivals = {"numpy": {"round_trip_ms": 2000}, "torch": {"resident_ms": 4}}
+    rows = [row(workload.name, ours=ours, **rivals) for workload in GROUPS["programs"]]
+    rows[1]["results"]["numpy"]["round_trip_ms"] = 100
+    verdicts = list(targets.judge({"workloads": rows}))
+    assert [v.value for v in verdicts] == pytest.approx([200 / 20**0.1, 10, 0.5, 0.5, 9])
+    assert [v.met for v in verdicts] == [True, False, True, True, True]
+    assert "program_groupby" in verdicts[1].what
+    assert not list(targets.judge({"workloads": rows[1:]}))
+    rows[0]["new_page"] = False
+    assert len(list(targets.judge({"workloads": rows}))) == 4
+
+
+def test_each_program_gets_a_page_to_itself():
+    planned = ["program_kmeans", "program_zoom", "gather_embed", "add_points", "add_scalar"]
+    report = {"planned": planned, "workloads": [{"name": "add_points"}]}
+    assert reports.parts_left(report) == [planned[:1], planned[1:2], planned[2::2]]

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -10,11 +10,19 @@ from .. import reference
 from ..testing.checking import difference
 from .workloads import DAMPING, PAGERANK_STEPS, Array, Inputs, Workload
 
+Check: TypeAlias = Callable[[Any], str | None]
+"""Says what is wrong with a result."""
 
-def numpy_versions(workload: Workload, inputs: Inputs) -> list[Callable[[], Array]]:
+DEFINED_BY_NUMPY = ("Program", "Edges", "PageRank")
+"""These have no reference: their right result is NumPy's."""
+
+
+def numpy_versions(workload: Workload, inputs: Inputs) -> list[Callable[[], Any]]:
     """The fastest of them counts."""
+    if workload.op == "Program":
+        return [partial(workload.program, np, **inputs)]
     if workload.op == "PageRank":
-        return [partial(_pagerank, how, **inputs) for how in ("at", "bincount", "reduceat")]
+        return [partial(_pagerank, how, **inputs) for how in ("bincount", "at", "reduceat")]
     return [partial(_VERSIONS[workload.op], **inputs, **workload.attrs)]
 
 
@@ -22,32 +30,56 @@ def busiest_slot(workload: Workload, inputs: Inputs) -> int:
     """The most terms in any one sum."""
     if workload.op == "Edges":
         return int(np.bincount(inputs["targets"]).max())
-    if workload.attrs.get("reduction") == "add":
+    if workload.attrs.get("reduction") in ("add", "mean"):
         return int(np.bincount(inputs["indices"].ravel()).max())
     return 0
 
 
-def checker(workload: Workload, inputs: Inputs) -> Callable[[Array], str | None]:
-    """Says what is wrong with a result. Only float sums get a tolerance."""
+def right_result(workload: Workload, inputs: Inputs) -> Any:
+    if workload.op in DEFINED_BY_NUMPY:
+        return numpy_versions(workload, inputs)[0]()
+    return reference.run_op(workload.op, inputs, workload.attrs)
+
+
+def checker(workload: Workload, inputs: Inputs, expected: Any) -> Check:
+    """Only floats that come from sums get a tolerance."""
+    if workload.op == "Program":
+        return partial(program_difference, expected=expected)
     if workload.op == "PageRank":
-        return partial(difference, expected=_pagerank("bincount", **inputs), relative=1e-3)
-    if workload.op == "Edges":
-        expected = _edges(**inputs)
-    else:
-        expected = reference.run_op(workload.op, inputs, workload.attrs)
+        return partial(difference, expected=expected, relative=1e-3)
     terms = busiest_slot(workload, inputs)
     if not terms or expected.dtype.kind != "f":
         return partial(difference, expected=expected)
-    tolerance = {2: 1e-3, 4: 1e-4, 8: 1e-12}[expected.itemsize] * (terms + 1) ** 0.5
+    tolerance = {2: 1e-3, 4: 1e-4, 8: 1e-12}[expected.itemsize]
+    tolerance *= 0.01 if workload.attrs.get("reduction") == "mean" else (terms + 1) ** 0.5
     return partial(difference, expected=expected, tolerance=tolerance)
 
 
+def outputs(result: Any) -> tuple[Any, ...]:
+    """A program returns one array or a tuple of them."""
+    return result if isinstance(result, tuple) else (result,)
+
+
+def program_difference(got: Any, expected: Any) -> str | None:
+    """Integers must be equal. A float may be off by a share of its own and of the typical size."""
+    for ours, theirs in zip(outputs(got), outputs(expected), strict=True):
+        if ours.dtype != theirs.dtype:
+            return f"got {ours.dtype}; expected {theirs.dtype}"
+        share = {"float32": 1e-4, "float64": 1e-10}.get(theirs.dtype.name, 0)
+        typical = float(np.abs(theirs).mean())
+        if problem := difference(ours, theirs, share * typical, share):
+            return problem
+    return None
+
+
 def _scatter_nd(data: Array, indices: Array, updates: Array, reduction: str) -> Array:
-    result = data.copy()
+    result, rows = data.copy(), indices[:, 0]
     if reduction == "none":
-        result[indices[:, 0]] = updates
+        result[rows] = updates
     else:
-        {"add": np.add, "max": np.maximum}[reduction].at(result, indices[:, 0], updates)
+        (np.maximum if reduction == "max" else np.add).at(result, rows, updates)
+    if reduction == "mean":
+        result /= np.bincount(rows, minlength=len(data)) + 1
     return result
 
 

@@ -1,17 +1,19 @@
 """The project's speed targets, judged from a report."""
 
 from collections.abc import Callable, Iterable, Iterator
-from math import inf
 from statistics import geometric_mean
 from typing import Any, NamedTuple
 
-from .workloads import GROWTH, LARGE, SPREADS
+from .standings import fastest_peer
+from .workloads import GROUPS, GROWTH
 
-PEERS = ("ort-jsep", "ort-webgpu", "tfjs")
-
-_LARGE = [workload.name for workload in LARGE]
+_PROGRAMS, _ORDINARY, _LARGE, _SPREADS = (
+    [workload.name for workload in GROUPS[group]]
+    for group in ("programs", "ordinary", "large", "spreads")
+)
 _ADDS = [name for name in _LARGE if name.startswith("add")]
 _ROWS = [name for name in _LARGE if "rows" in name or "embed" in name]
+_SINGLE_CALLS = {*_LARGE, *_ORDINARY, *(w.name for w in GROUPS["others"] if w.op != "PageRank")}
 _MOVES = ("gather_embed", "put_rows_unique", "put_rows_dup", "gather_batched")
 
 
@@ -23,21 +25,36 @@ class Verdict(NamedTuple):
 
 
 def judge(report: dict[str, Any]) -> Iterator[Verdict]:
-    """One verdict for each target whose workloads were all timed."""
-    rows = {row["name"]: row for row in report["workloads"]}
+    """One verdict for each target whose workloads were all timed, and right on our side."""
+    rows = {
+        row["name"]: row for row in report["workloads"] if row["results"]["ours"]["status"] == "ok"
+    }
 
     def time(name: str, who: str = "ours", measure: str = "resident_ms") -> float:
         return float(rows[name]["results"][who][measure])
 
-    def peer(name: str) -> float:
-        results = rows[name]["results"]
-        return min(float(results.get(who, {}).get("resident_ms", inf)) for who in PEERS)
-
     def against_peers(names: Iterable[str]) -> dict[str, float]:
-        return {name: time(name) / peer(name) for name in names if peer(name) < inf}
+        ratios = {}
+        for name in names:
+            if peer := fastest_peer(rows[name], "resident_ms"):
+                wrong = rows[name]["results"][peer]["status"] == "wrong"
+                label = f"{name}, where {peer} is wrong" if wrong else name
+                ratios[label] = time(name) / time(name, peer)
+        return ratios
 
-    def mean(names: list[str], ours: str, theirs: str) -> float:
-        return geometric_mean(time(name, ours) / time(name, theirs) for name in names)
+    def against_torch(names: list[str]) -> dict[str, float]:
+        return {name: time(name) / time(name, "torch") for name in names}
+
+    def against_numpy(measure: str) -> dict[str, float]:
+        return {n: time(n, "numpy", "round_trip_ms") / time(n, "ours", measure) for n in _PROGRAMS}
+
+    def first_run_wins() -> float | dict[str, float]:
+        if not all(rows[name]["new_page"] for name in _PROGRAMS):
+            return {}
+        return sum(speed_up > 1 for speed_up in against_numpy("first_ms").values())
+
+    def mean(ratios: dict[str, float]) -> float:
+        return geometric_mean(ratios.values())
 
     def faster(name: str, who: str, measure: str = "resident_ms") -> float:
         return time(name, who, measure) / time(name, "ours", measure)
@@ -46,6 +63,37 @@ def judge(report: dict[str, Any]) -> Iterator[Verdict]:
         return time(name if scale == 1 else f"{name}/x{scale:g}")
 
     targets: list[tuple[str, str, Callable[[], float | dict[str, float]]]] = [
+        (
+            "programs, NumPy to NumPy: mean speed-up",
+            ">= 100",
+            lambda: mean(against_numpy("round_trip_ms")),
+        ),
+        ("the same, for each", ">= 20", lambda: against_numpy("round_trip_ms")),
+        ("programs: time / PyTorch's, mean", "<= 1", lambda: mean(against_torch(_PROGRAMS))),
+        ("the same, for each", "<= 3", lambda: against_torch(_PROGRAMS)),
+        ("programs whose first run on a new page beats NumPy", ">= 9", first_run_wins),
+        ("ordinary: time / PyTorch's, mean", "<= 1", lambda: mean(against_torch(_ORDINARY))),
+        ("the same, for each", "<= 3.5", lambda: against_torch(_ORDINARY)),
+        ("large: time / PyTorch's, mean", "<= 0.72", lambda: mean(against_torch(_LARGE))),
+        ("add_points at ten times the size, ms", "<= 1.5", lambda: at("add_points", 10)),
+        ("put_points_dup at ten times the size, ms", "<= 1.5", lambda: at("put_points_dup", 10)),
+        (
+            "add_points: deterministic time / default",
+            "<= 2.5",
+            lambda: faster("add_points", "ours-deterministic"),
+        ),
+        (
+            "time / that with uniform indices",
+            "<= 2",
+            lambda: {name: time(name) / time(name.split("/")[0]) for name in _SPREADS},
+        ),
+        ("add_points and its wait, ms", "<= 1.6", lambda: time("add_points", measure="waited_ms")),
+        (
+            "small read / bare mapAsync",
+            "<= 1.25",
+            lambda: report["overheads"]["small_read_ms"] / report["overheads"]["bare_map_ms"],
+        ),
+        ("one operator, microseconds", "<= 10", lambda: 1000 * report["overheads"]["operator_ms"]),
         ("time / fastest peer's", "<= 1.1", lambda: against_peers(rows)),
         ("the same, on float32 rows", "<= 0.5", lambda: against_peers(_ROWS)),
         (
@@ -58,11 +106,12 @@ def judge(report: dict[str, Any]) -> Iterator[Verdict]:
                 ).items()
             },
         ),
-        ("time / PyTorch's, mean of ten", "<= 1", lambda: mean(_LARGE, "ours", "torch")),
         (
             "deterministic time / PyTorch's, mean of five",
             "<= 0.5",
-            lambda: mean(_ADDS, "ours-deterministic", "torch-deterministic"),
+            lambda: mean(
+                {n: time(n, "ours-deterministic") / time(n, "torch-deterministic") for n in _ADDS}
+            ),
         ),
         (
             "share of the copy's bandwidth",
@@ -71,11 +120,6 @@ def judge(report: dict[str, Any]) -> Iterator[Verdict]:
                 name: rows[name]["least_bytes"] / time(name) / 1e6 / report["rates"]["copy"]
                 for name in _MOVES
             },
-        ),
-        (
-            "time / that with uniform indices",
-            "<= 3",
-            lambda: {f"{n}/{s}": time(f"{n}/{s}") / time(n) for n in GROWTH for s in SPREADS},
         ),
         (
             "small call, microseconds",
@@ -93,9 +137,7 @@ def judge(report: dict[str, Any]) -> Iterator[Verdict]:
             "first call, ms",
             "<= 150",
             lambda: {
-                name: time(name, measure="first_ms")
-                for name, row in rows.items()
-                if "first_ms" in row["results"]["ours"]
+                name: time(name, measure="first_ms") for name in rows if name in _SINGLE_CALLS
             },
         ),
         (

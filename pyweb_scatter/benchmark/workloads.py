@@ -9,8 +9,12 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from . import programs
+from .captions import caption
+
 Array: TypeAlias = NDArray[Any]
-Inputs: TypeAlias = dict[str, Array]
+Inputs: TypeAlias = dict[str, Any]
+"""Arrays, and for a program its other arguments too."""
 
 PRESETS = {"full": 1.0, "quick": 1 / 16, "tiny": 1 / 128}
 SPREADS = ("sorted", "zipf", "equal")
@@ -22,26 +26,46 @@ DAMPING = 0.85
 class Workload:
     name: str
     op: str
-    """An ONNX operator, "Edges" or "PageRank"."""
+    """An ONNX operator, "Edges", "PageRank" or "Program"."""
     maker: Callable[[np.random.Generator, float, str], Inputs]
     attrs: dict[str, Any] = field(default_factory=dict)
     spread: str = "uniform"
     scale: float = 1
     in_place: bool = False
-    study: bool = False
-    """A variation of another workload, on which only this package is timed."""
+    group: str = ""
+
+    @property
+    def study(self) -> bool:
+        """Whether it is a variation of another workload, on which only this package is timed."""
+        return "/" in self.name
+
+    @property
+    def also_deterministic(self) -> bool:
+        """Whether deterministic mode is timed too."""
+        return self.attrs.get("reduction") == "add" and self.group in ("large", "others")
+
+    @property
+    def program(self) -> Any:
+        return getattr(programs, self.name.removeprefix("program_"))
 
     def make(self) -> Inputs:
         return self.maker(np.random.default_rng(2026), self.scale, self.spread)
 
 
+def arrays(inputs: Inputs) -> dict[str, Array]:
+    return {name: x for name, x in inputs.items() if isinstance(x, np.ndarray)}
+
+
 def fingerprint(inputs: Inputs) -> int:
-    return zlib.crc32(b"".join(x.ravel()[:: x.size // 4096 + 1].tobytes() for x in inputs.values()))
+    samples = (x.ravel()[:: x.size // 4096 + 1] for x in arrays(inputs).values())
+    return zlib.crc32(b"".join(sample.tobytes() for sample in samples))
 
 
 def _values(rng: np.random.Generator, shape: tuple[int, ...], dtype: str = "float32") -> Array:
     if dtype == "int8":
         return rng.integers(-128, 128, shape, np.int8)
+    if dtype == "int64":
+        return rng.integers(-(2**40), 2**40, shape, np.int64)
     values = rng.random(shape, np.float64 if dtype == "float64" else np.float32)
     values -= 0.5
     return values.astype(dtype, copy=False)
@@ -123,6 +147,12 @@ def _graph(
     return inputs | {"weights": _values(rng, (edges,))} if weighted else inputs
 
 
+def _program(name: str) -> Workload:
+    make: Any = programs.make
+    return Workload(f"program_{name}", "Program", lambda rng, scale, spread: make(name, scale))
+
+
+PROGRAMS = tuple(_program(program.__name__) for program in programs.PROGRAMS)
 LARGE = (
     _rows("gather_embed", "gather", (50257, 768, 32768)),
     _rows("gather_points", "gather", (2**24, 1, 2**22)),
@@ -135,8 +165,17 @@ LARGE = (
     _rows("add_hist256", "add", (256, 1, 2**20)),
     _rows("add_scalar", "add", (1, 1, 2**14)),
 )
-_TINY = _rows("put_tiny", "none", (2048, 64, 1))
+ORDINARY = (
+    _rows("add_triples", "add", (2**20, 3, 2**22)),
+    _rows("mean_points", "mean", (2**20, 1, 2**22)),
+    _rows("add_table_f64", "add", (2**20, 1, 2**22), dtype="float64"),
+    _rows("add_hist_f64", "add", (1000, 1, 2**22), dtype="float64"),
+    _rows("add_hist_int64", "add", (1000, 1, 2**22), dtype="int64"),
+    _rows("max_hist_f64", "max", (1000, 1, 2**22), dtype="float64"),
+    _rows("mean_hist", "mean", (1000, 1, 2**22)),
+)
 _OTHERS = (
+    _rows("put_tiny", "none", (2048, 64, 1)),
     _rows("add_scalar_4m", "add", (1, 1, 2**22)),
     _rows("add_hot_slot", "add", (2**17, 1, 2**21), "equal"),
     _rows("add_hist1024", "add", (1024, 1, 2**20)),
@@ -171,10 +210,17 @@ GROWTH = {
 """Each is timed at this scale and ten times it. Rows start lower, to fit Python's 4 GiB."""
 
 
-def _studies() -> Iterator[Workload]:
-    for base in (workload for workload in LARGE if workload.name in GROWTH):
+_GROWN = [workload for workload in LARGE if workload.name in GROWTH]
+
+
+def _spreads() -> Iterator[Workload]:
+    for base in (*_GROWN, *ORDINARY):
         for spread in SPREADS:
             yield replace(base, name=f"{base.name}/{spread}", spread=spread)
+
+
+def _sizes() -> Iterator[Workload]:
+    for base in _GROWN:
         for scale in (GROWTH[base.name], 10 * GROWTH[base.name]):
             if scale != 1:
                 yield replace(base, name=f"{base.name}/x{scale:g}", scale=scale)
@@ -182,17 +228,35 @@ def _studies() -> Iterator[Workload]:
         yield replace(_rows(f"put_tiny/{name}", "none", (slots, 64, 1)), in_place=True)
 
 
+GROUPS = {
+    "programs": PROGRAMS,
+    "large": LARGE,
+    "ordinary": ORDINARY,
+    "others": _OTHERS,
+    "spreads": tuple(_spreads()),
+    "sizes": tuple(_sizes()),
+}
 WORKLOADS = {
-    workload.name: workload
-    for workload in (*LARGE, _TINY, *_OTHERS, *(replace(w, study=True) for w in _studies()))
+    workload.name: replace(workload, group=group)
+    for group, members in GROUPS.items()
+    for workload in members
 }
 
 
+def sized(name: str, preset: str) -> Workload:
+    return replace(WORKLOADS[name], scale=WORKLOADS[name].scale * PRESETS[preset])
+
+
 def select(preset: str, patterns: list[str]) -> list[Workload]:
-    """Those whose name contains any of `patterns`. Without any, only "full" has the studies."""
-    return [
-        replace(workload, scale=workload.scale * PRESETS[preset])
-        for name, workload in WORKLOADS.items()
-        if (any(pattern in name for pattern in patterns) if patterns else True)
-        and (patterns or preset == "full" or not workload.study)
-    ]
+    """Those that any of `patterns` matches. Without any, only "full" has the studies."""
+    if patterns:
+        names = {name for pattern in patterns for name in _matches(pattern.lower())}
+    else:
+        names = {name for name, each in WORKLOADS.items() if preset == "full" or not each.study}
+    return [sized(name, preset) for name in WORKLOADS if name in names]
+
+
+def _matches(pattern: str) -> list[str]:
+    """A pattern is a group, or part of a name, or else part of a title."""
+    named = [name for name, each in WORKLOADS.items() if pattern in name or pattern == each.group]
+    return named or [name for name in WORKLOADS if pattern in caption(name)["title"].lower()]

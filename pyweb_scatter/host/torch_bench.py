@@ -7,11 +7,15 @@ from functools import partial
 from importlib.util import find_spec
 from typing import Any, TypeAlias
 
+import numpy as np
+
 from ..benchmark import baseline, timing
-from ..benchmark.workloads import Workload, fingerprint
-from . import HostError
+from ..benchmark.workloads import Inputs, Workload, arrays, fingerprint
 
 Versions: TypeAlias = dict[str, list[Callable[[], Any]]]
+Result: TypeAlias = dict[str, Any]
+
+DEVICE = "cuda"
 
 
 def describe() -> str | None:
@@ -25,36 +29,83 @@ def describe() -> str | None:
     return f"{torch.__version__} on {torch.cuda.get_device_name()}"
 
 
-def measure(workload: Workload, row: dict[str, Any], least: float) -> None:
-    """Adds its results to the workload's row of the report."""
+def takes_part(workload: Workload) -> bool:
+    return not workload.study and workload.op != "PageRank"
+
+
+class Trial:
+    """One workload. Making it is slow and needs no GPU, so that can go on beside other work."""
+
+    def __init__(self, workload: Workload) -> None:
+        self._workload = workload
+        self._inputs = workload.make()
+        expected = baseline.right_result(workload, self._inputs)
+        self._check = baseline.checker(workload, self._inputs, expected)
+
+    def measure(self, row: dict[str, Any], least: float) -> dict[str, Result]:
+        """Its results, by contender, for the workload's row of the report."""
+        import torch
+
+        if fingerprint(self._inputs) != row["fingerprint"]:
+            note = "this NumPy draws other inputs than the browser's"
+            return {"torch": {"status": "failed", "note": note}}
+        if self._workload.op == "Program":
+            return {"torch": asyncio.run(self._time_program(least))}
+        results = {}
+        with warnings.catch_warnings(action="ignore"):  # Several of these operators are in beta.
+            for name, versions in _versions(self._workload, **self._upload()).items():
+                torch.use_deterministic_algorithms(name == "torch-deterministic")
+                results[name] = asyncio.run(self._time_fastest(versions, least))
+        torch.use_deterministic_algorithms(False)
+        return results
+
+    def _upload(self) -> Inputs:
+        """Indices become int64, which PyTorch expects."""
+        import torch
+
+        tensors = {k: torch.from_numpy(x).to(DEVICE) for k, x in arrays(self._inputs).items()}
+        widened = {k: x.long() for k, x in tensors.items() if x.dtype == torch.int32}
+        return self._inputs | tensors | widened
+
+    def _verdict(self, result: Any) -> Result:
+        problem = self._check(result)
+        return {"status": "wrong", "note": problem} if problem else {"status": "ok"}
+
+    async def _time_fastest(self, versions: list[Callable[[], Any]], least: float) -> Result:
+        best = versions[0]
+        if len(versions) > 1:
+            heats = [await timing.per_call_ms(partial(_run, call), least / 15) for call in versions]
+            best = versions[np.argmin(heats)]
+        return self._verdict(best().cpu().numpy()) | {
+            "resident_ms": await timing.per_call_ms(partial(_run, best), least),
+            "waited_ms": await timing.per_run_ms(partial(_run, best), least / 3),
+        }
+
+    async def _time_program(self, least: float) -> Result:
+        from . import torch_programs
+
+        program = getattr(torch_programs, self._workload.program.__name__)
+        resident: Inputs = {}
+
+        def round_trip() -> tuple[Any, ...]:
+            return tuple(x.cpu().numpy() for x in baseline.outputs(program(**self._upload())))
+
+        async def refresh() -> None:
+            await _run(lambda: resident.update(self._upload()), 1)
+
+        run = partial(_run, lambda: program(**resident))
+        return self._verdict(round_trip()) | {
+            "round_trip_ms": await timing.per_run_ms(partial(_run, round_trip), least),
+            "resident_ms": await timing.per_run_ms(run, least, before=refresh),
+        }
+
+
+async def _run(call: Callable[[], Any], count: int) -> None:
     import torch
 
-    if workload.study or workload.op == "PageRank":
-        return
-    inputs = workload.make()
-    if fingerprint(inputs) != row["fingerprint"]:
-        raise HostError(f"this NumPy draws other inputs for {workload.name} than the browser's")
-    check = baseline.checker(workload, inputs)
-    tensors = {name: torch.from_numpy(array).cuda() for name, array in inputs.items()}
-    tensors = {k: x.long() if x.dtype == torch.int32 else x for k, x in tensors.items()}
-    with warnings.catch_warnings(action="ignore"):  # Several of these operators are in beta.
-        for name, versions in _versions(workload, **tensors).items():
-            torch.use_deterministic_algorithms(name == "torch-deterministic")
-            results = [_measure(version, check, least) for version in versions]
-            row["results"][name] = min(results, key=lambda result: result["resident_ms"])
-
-
-def _measure(call: Callable[[], Any], check: Callable[[Any], str | None], least: float) -> Any:
-    import torch
-
-    async def run(count: int) -> None:
-        for _ in range(count):
-            call()
-        torch.cuda.synchronize()
-
-    problem = check(call().cpu().numpy())
-    result = {"status": "wrong", "note": problem} if problem else {"status": "ok"}
-    return result | {"resident_ms": asyncio.run(timing.per_call_ms(run, least))}
+    for _ in range(count):
+        call()
+    torch.get_device_module(DEVICE).synchronize()
 
 
 def _versions(workload: Workload, **x: Any) -> Versions:
@@ -73,23 +124,22 @@ def _versions(workload: Workload, **x: Any) -> Versions:
     if workload.op == "ScatterElements":
         return {"torch": [partial(data.scatter, attrs["axis"], indices, x["updates"])]}
     if attrs.get("batch_dims"):
-        batches = torch.arange(len(data), device="cuda")[:, None]
+        batches = torch.arange(len(data), device=DEVICE)[:, None]
         return {"torch": [partial(data.__getitem__, (batches, indices[..., 0]))]}
     rows = indices[:, 0]
     if workload.op == "GatherND":
         return {"torch": [partial(data.index_select, 0, rows), partial(data.__getitem__, rows)]}
     updates = x["updates"]
-    if attrs["reduction"] == "max":
-        return {"torch": [partial(data.scatter_reduce, 0, rows, updates, "amax")]}
+    if attrs["reduction"] in ("max", "mean"):
+        how = attrs["reduction"].replace("max", "amax")
+        return {"torch": [partial(data.scatter_reduce, 0, rows, updates, how)]}
     if attrs["reduction"] == "none":
         copy = partial(data.index_copy, 0, rows, updates)
         return {"torch": [copy, partial(data.index_put, (rows,), updates)]}
     add = partial(data.index_add, 0, rows, updates)
     places = (indices if updates.ndim > 1 else rows).expand_as(updates)
-    return {
-        "torch": [add, partial(data.scatter_add, 0, places, updates)],
-        "torch-deterministic": [add],
-    }
+    versions: Versions = {"torch": [add, partial(data.scatter_add, 0, places, updates)]}
+    return versions | {"torch-deterministic": [add]} if workload.also_deterministic else versions
 
 
 def _edges(sources: Any, targets: Any, x: Any, weights: Any = None) -> Versions:
@@ -101,7 +151,7 @@ def _edges(sources: Any, targets: Any, x: Any, weights: Any = None) -> Versions:
         return torch.zeros_like(x).index_add_(0, targets, terms)
 
     order = torch.argsort(targets * len(x) + sources)
-    starts = torch.searchsorted(targets[order], torch.arange(len(x) + 1, device="cuda"))
-    values = torch.ones(len(order), device="cuda") if weights is None else weights[order]
+    starts = torch.searchsorted(targets[order], torch.arange(len(x) + 1, device=DEVICE))
+    values = torch.ones(len(order), device=DEVICE) if weights is None else weights[order]
     matrix = torch.sparse_csr_tensor(starts.int(), sources[order].int(), values, (len(x), len(x)))
     return {"torch": [two_calls], "torch-csr": [partial(matrix.matmul, x)]}

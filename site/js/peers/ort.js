@@ -1,4 +1,5 @@
 // ONNX Runtime Web, in either of its WebGPU builds.
+import { loadScript, NotLoaded } from "./loading.js";
 
 /** @import { Task, Trial } from "./trial.js" */
 
@@ -10,7 +11,7 @@ const BUILDS = { "ort-jsep": "ort.bundle.min.mjs", "ort-webgpu": "ort.webgpu.bun
  * @returns {Promise<Trial>}
  */
 export async function prepareOrt({ peer, model, inputs }) {
-  const ort = await import(new URL(`../../peers/${BUILDS[peer]}`, import.meta.url).href);
+  const ort = await loadScript(BUILDS[peer]);
   ort.env.logLevel = "fatal";
   ort.env.webgpu.powerPreference = "high-performance";
   const session = await ort.InferenceSession.create(new Uint8Array(model), {
@@ -18,6 +19,9 @@ export async function prepareOrt({ peer, model, inputs }) {
     preferredOutputLocation: "gpu-buffer",
     logSeverityLevel: 4,
     extra: { session: { disable_cpu_ep_fallback: "1" } },
+  }).catch((/** @type {unknown} */ error) => {
+    // The first session fetches the runtime's WebAssembly.
+    throw String(error).includes("no available backend") ? new NotLoaded(peer, error) : error;
   });
   /** @type {GPUDevice} */
   const device = await ort.env.webgpu.device;

@@ -1,10 +1,11 @@
 // TensorFlow.js on its WebGPU backend.
+import { loadScript } from "./loading.js";
 
 /** @import { Task, Trial } from "./trial.js" */
 
 async function load() {
   for (const file of ["tf-core.min.js", "tf-backend-webgpu.min.js"]) {
-    await import(new URL(`../../peers/${file}`, import.meta.url).href);
+    await loadScript(file);
   }
   const tf = Reflect.get(globalThis, "tf");
   tf.env().set("WEBGPU_CPU_FORWARD", false);

@@ -1,16 +1,30 @@
 """This package and NumPy, as contenders."""
 
+import asyncio
 from collections.abc import Callable
 from functools import partial
+from importlib import import_module
 from time import perf_counter
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
 import pyweb_scatter as ps
-from pyweb_scatter.benchmark import baseline
-from pyweb_scatter.benchmark.workloads import DAMPING, PAGERANK_STEPS, Array, Inputs, Workload
+from pyweb_scatter import js_bridge
+from pyweb_scatter.benchmark import baseline, timing
+from pyweb_scatter.benchmark.workloads import (
+    DAMPING,
+    PAGERANK_STEPS,
+    Inputs,
+    Workload,
+    arrays,
+)
 from pyweb_scatter.onnx_names import find
+
+Times: TypeAlias = dict[str, float]
+"""Milliseconds, by the name of the measure."""
+
+_PROGRAMS_THAT_WAIT = ("components", "zoom", "voxels")
 
 
 class Unsupported(Exception):
@@ -18,21 +32,11 @@ class Unsupported(Exception):
 
 
 class Contender:
-    resident = True
-    """Whether `run` works: calls whose inputs and result stay on the GPU."""
-    round_trips = True
-    """Whether `round_trip` works: calls from host arrays to a host array."""
-
-    async def prepare(self) -> None:
-        pass
-
-    async def run(self, count: int) -> None:
+    async def time(self, least: float) -> Times:
+        """Takes each of its measures, over at least `least` seconds."""
         raise NotImplementedError
 
-    async def round_trip(self, count: int) -> None:
-        raise NotImplementedError
-
-    async def results(self) -> list[Array]:
+    async def results(self) -> list[Any]:
         """The last result of each way that it was run."""
         raise NotImplementedError
 
@@ -40,37 +44,122 @@ class Contender:
         pass
 
 
-class NumPy(Contender):
-    resident = False
+class SingleCall(Contender):
+    """One that makes a single call on a GPU, and is timed in batches."""
 
+    round_trips = True
+    """Whether `round_trip` is timed too."""
+
+    async def prepare(self) -> None:
+        """Puts the inputs on the GPU."""
+        raise NotImplementedError
+
+    async def run(self, count: int) -> None:
+        """Calls whose inputs and result stay on the GPU, then one wait."""
+        raise NotImplementedError
+
+    async def round_trip(self, count: int) -> None:
+        """Calls from host arrays to a host array."""
+        raise NotImplementedError
+
+    async def time(self, least: float) -> Times:
+        await self.prepare()
+        times = {
+            "first_ms": 1000 * await timing.seconds(self.run),
+            "resident_ms": await timing.per_call_ms(self.run, least),
+            "waited_ms": await timing.per_run_ms(self.run, least / 3),
+        }
+        if self.round_trips:
+            await self.round_trip(1)
+            times["round_trip_ms"] = await timing.per_call_ms(self.round_trip, least)
+        return times
+
+
+class NumPy(Contender):
     def __init__(self, workload: Workload, inputs: Inputs) -> None:
         if workload.in_place:
             inputs = {name: array.copy() for name, array in inputs.items()}
         self._versions = baseline.numpy_versions(workload, inputs)
 
-    async def prepare(self) -> None:
-        def seconds(version: Callable[[], Array]) -> float:
+    async def time(self, least: float) -> Times:
+        seconds = {}
+        for version in self._versions:
             start = perf_counter()
-            version()
-            return perf_counter() - start
+            self._last = version()
+            seconds[version] = perf_counter() - start
+        best = min(seconds, key=seconds.__getitem__)
+        if seconds[best] > timing.LONG_SECONDS:
+            return {"round_trip_ms": 1000 * seconds[best]}
 
-        self._best = min(self._versions, key=seconds) if self._versions[1:] else self._versions[0]
+        async def run(count: int) -> None:
+            for _ in range(count):
+                self._last = best()
 
-    async def round_trip(self, count: int) -> None:
-        for _ in range(count):
-            self._last = self._best()
+        return {"round_trip_ms": await timing.per_call_ms(run, least)}
 
-    async def results(self) -> list[Array]:
+    async def results(self) -> list[Any]:
         return [self._last]
 
 
-class Ours(Contender):
-    def __init__(self, bind: Callable[..., Callable[[], ps.DeviceArray]], inputs: Inputs) -> None:
+class Program(Contender):
+    """Each run has its own wait, since a result that is dropped may never be computed.
+
+    Each also gets new copies of its inputs, so it gains nothing from what was learnt about them.
+    """
+
+    def __init__(self, workload: Workload, inputs: Inputs) -> None:
+        self._program = workload.program
+        self._inputs = inputs
+        self._uploaded: Inputs = {}
+        self._last: Any = None
+        self._results: list[Any] = []
+
+    async def time(self, least: float) -> Times:
+        if self._program.__name__ in _PROGRAMS_THAT_WAIT and not js_bridge.can_block():
+            raise Unsupported("the program waits for the GPU, which needs a browser with JSPI")
+        times = {"first_ms": 1000 * await timing.seconds(self._round_trip)}
+        self._results = [self._last]
+        times["round_trip_ms"] = await timing.per_run_ms(self._round_trip, least)
+        self._results.append(self._last)
+        times["resident_ms"] = await timing.per_run_ms(self._run, least, before=self._refresh)
+        self._results.append(await _read(self._last))
+        return times
+
+    async def results(self) -> list[Any]:
+        return self._results
+
+    async def close(self) -> None:
+        self._uploaded, self._last, self._results = {}, None, []
+
+    def _upload(self) -> Inputs:
+        return self._inputs | {name: ps.asarray(x) for name, x in arrays(self._inputs).items()}
+
+    async def _refresh(self) -> None:
+        self._uploaded, self._last = self._upload(), None
+        await ps.synchronize()
+
+    async def _run(self, _: int) -> None:
+        self._last = self._program(import_module("pyweb_scatter.numpy"), **self._uploaded)
+        await ps.synchronize()
+
+    async def _round_trip(self, _: int) -> None:
+        self._last = await _read(
+            self._program(import_module("pyweb_scatter.numpy"), **self._upload())
+        )
+
+
+async def _read(result: Any) -> tuple[Any, ...]:
+    return tuple(await asyncio.gather(*(array.numpy() for array in baseline.outputs(result))))
+
+
+class Ours(SingleCall):
+    def __init__(self, bind: Callable[..., Callable[[], Any]], inputs: Inputs) -> None:
+        """`bind(**inputs)` gives the call that is timed."""
         self._bind = bind
         self._inputs = inputs
         self._call: Any = None
         self._last: Any = None
-        self._read: list[Array] = []
+        self._read: list[Any] = []
 
     async def prepare(self) -> None:
         self._call = self._bind(**{name: ps.asarray(x) for name, x in self._inputs.items()})
@@ -86,8 +175,8 @@ class Ours(Contender):
         for _ in range(count):
             self._read = [await self._bind(**self._inputs)().numpy()]
 
-    async def results(self) -> list[Array]:
-        return self._read + ([await self._last.numpy()] if self.resident else [])
+    async def results(self) -> list[Any]:
+        return [*self._read, await self._last.numpy()]
 
     async def close(self) -> None:
         self._call = self._last = None
@@ -95,32 +184,34 @@ class Ours(Contender):
 
 
 class PageRank(Ours):
-    resident = False
-
-    async def prepare(self) -> None:
-        pass
+    async def run(self, count: int) -> None:
+        for _ in range(count):
+            self._last = await self._call()
+        await ps.synchronize()
 
     async def round_trip(self, count: int) -> None:
         for _ in range(count):
-            self._read = [await _pagerank(**self._inputs)]
+            self._read = [await (await _pagerank(**self._inputs)).numpy()]
 
 
 def ours(workload: Workload, inputs: Inputs) -> dict[str, Contender]:
+    if workload.op == "Program":
+        return {"ours": Program(workload, inputs)}
     if workload.op == "PageRank":
-        return {"ours": PageRank(_edges, inputs)}
-    entrants: dict[str, Contender] = {}
+        return {"ours": PageRank(lambda **graph: partial(_pagerank, **graph), inputs)}
+    entrants: dict[str, Ours] = {}
     if workload.op == "Edges":
         entrants["ours"] = Ours(_edges, inputs)
         if "weights" not in inputs:
             entrants["ours-unfused"] = Ours(_gather_then_scatter, inputs)
     else:
         entrants["ours"] = Ours(partial(_operator, workload), inputs)
-        if workload.attrs.get("reduction") == "add" and not workload.study:
+        if workload.also_deterministic:
             bind = partial(_operator, workload, deterministic=True)
             entrants["ours-deterministic"] = Ours(bind, inputs)
     for name, contender in entrants.items():
-        contender.round_trips = name == "ours" and not workload.in_place
-    return entrants
+        contender.round_trips = name == "ours" and not (workload.in_place or workload.study)
+    return dict(entrants)
 
 
 def _operator(workload: Workload, **arguments: Any) -> Callable[[], ps.DeviceArray]:
@@ -138,7 +229,7 @@ def _gather_then_scatter(sources: Any, targets: Any, x: Any) -> Callable[[], ps.
     return lambda: ps.segment_reduce(ps.gather(x, sources, out=messages), targets, len(x))
 
 
-async def _pagerank(sources: Array, targets: Array, x: Array) -> Array:
+async def _pagerank(sources: Any, targets: Any, x: Any) -> ps.DeviceArray:
     nodes, starts = len(x), ps.asarray(sources)
     degrees = await ps.bincount(starts, length=nodes).numpy()
     shares = (DAMPING / np.maximum(degrees, 1)).astype(x.dtype)
@@ -146,4 +237,4 @@ async def _pagerank(sources: Array, targets: Array, x: Array) -> Array:
     rank = ps.asarray(x)
     for _ in range(PAGERANK_STEPS):
         rank = edges.reduce(rank, initial=(1 - DAMPING) / nodes)
-    return await rank.numpy()
+    return rank

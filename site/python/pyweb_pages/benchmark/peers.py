@@ -10,11 +10,15 @@ from pyodide.ffi import JsException, to_js
 
 from pyweb_scatter.benchmark.workloads import Array, Inputs, Workload
 
-from .contenders import Contender, Unsupported
+from .contenders import SingleCall, Unsupported
 from .onnx_model import one_node_model
 
 
-class Peer(Contender):
+class NotLoaded(Exception):
+    """A peer's code did not arrive, which says nothing about what it supports."""
+
+
+class Peer(SingleCall):
     def __init__(self, name: str, workload: Workload, inputs: Inputs) -> None:
         self._name = name
         self._workload = workload
@@ -24,7 +28,7 @@ class Peer(Contender):
 
     async def prepare(self) -> None:
         op, attrs, inputs = self._workload.op, self._workload.attrs, self._inputs
-        if op in ("Edges", "PageRank"):
+        if op in ("Edges", "PageRank") or attrs.get("reduction") == "mean":
             raise Unsupported("no such operator")
         if op == "TensorScatter":  # Neither has it, so they get the same step as ScatterND.
             cache, update, starts = inputs.values()
@@ -47,7 +51,7 @@ class Peer(Contender):
             ],
         }
         contents = [_to_js(x) for x in inputs.values()]
-        module = await _guarded(js.importScript("peers/trial.js"))
+        module = await js.importScript("peers/trial.js")
         self._trial = await _guarded(module.prepare(json.dumps(task), *contents))
 
     async def run(self, count: int) -> None:
@@ -74,4 +78,5 @@ async def _guarded(work: Awaitable[Any]) -> Any:
     try:
         return await work
     except JsException as error:
-        raise Unsupported(str(error)) from None
+        kind = NotLoaded if error.name == "NotLoaded" else Unsupported
+        raise kind(error.message) from None

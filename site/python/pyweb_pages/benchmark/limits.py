@@ -1,0 +1,66 @@
+"""What bounds every workload: the rates of copies, and the fixed costs of calls."""
+
+import json
+from typing import Any
+
+import js
+import numpy as np
+
+import pyweb_scatter as ps
+from pyweb_scatter.benchmark.timing import per_call_ms
+
+_BYTES = {"full": 64 << 20, "quick": 16 << 20, "tiny": 4 << 20}
+
+
+async def rates(preset: str, least: float) -> dict[str, float]:
+    """GB/s of a plain shader copy, an upload and a read-back."""
+    source = np.random.default_rng(0).integers(0, 256, _BYTES[preset], np.uint8)
+    last: dict[str, Any] = {}
+
+    async def upload(count: int) -> None:
+        for _ in range(count):
+            last["device"] = ps.asarray(source)
+            await ps.synchronize()
+
+    async def read_back(count: int) -> None:
+        for _ in range(count):
+            last["host"] = await last["device"].numpy()
+
+    speeds = {}
+    for run in (upload, read_back):
+        speeds[run.__name__] = source.nbytes / await per_call_ms(run, least) / 1e6
+    if not np.array_equal(last["host"], source):
+        raise AssertionError("the bytes read back are not those uploaded")
+
+    # Twice the transfers' size, as large as a device with default limits allows.
+    copy = (await js.importScript("peers/copy.js")).prepare(ps.gpu_device(), 2 * source.nbytes)
+    await copy.run(1)
+    speeds["copy"] = 4 * source.nbytes / await per_call_ms(copy.run, least) / 1e6
+    copy.close()
+    return speeds
+
+
+async def overheads(least: float) -> dict[str, float]:
+    """Milliseconds of a read of 16 bytes, and of the bare `mapAsync` that it cannot avoid."""
+    small = ps.asarray(np.ones(4, np.float32))
+    descriptor = json.dumps({"size": small.nbytes, "usage": js.GPUBufferUsage.MAP_READ})
+    buffer, for_reading = (
+        ps.gpu_device().createBuffer(js.JSON.parse(descriptor)),
+        js.GPUMapMode.READ,
+    )
+
+    async def small_read(count: int) -> None:
+        for _ in range(count):
+            await small.numpy()
+
+    async def bare_map(count: int) -> None:
+        for _ in range(count):
+            await buffer.mapAsync(for_reading)
+            buffer.unmap()
+
+    times = {}
+    for run in (small_read, bare_map):
+        await run(1)
+        times[f"{run.__name__}_ms"] = await per_call_ms(run, least)
+    buffer.destroy()
+    return times
