@@ -8,6 +8,7 @@ import sys
 import tarfile
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
@@ -75,37 +76,49 @@ def sha256(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def cached_folder(name: str, fill: Callable[[Path], None]) -> Path:
-    """A folder in the cache, which appears only once `fill` has finished."""
-    folder = cache() / name
-    if not folder.exists():
-        with TemporaryDirectory(dir=cache()) as work:
-            draft = Path(work, name)
-            draft.mkdir()
-            fill(draft)
-            with suppress(OSError):  # Another process got there first.
-                draft.rename(folder)
+def cached_folder(name: str, fill: Callable[[Path], object]) -> Path:
+    """A folder in the cache, which `fill` writes if it is missing or has been damaged.
+
+    It appears only once `fill` has finished, and its name ends with a checksum of its contents.
+    """
+    for folder in cache().glob(f"{name}.*"):
+        if folder.name == f"{name}.{_folder_checksum(folder)}":
+            return folder
+        _say_damaged(folder)
+        shutil.rmtree(folder)
+    with TemporaryDirectory(dir=cache()) as work:
+        draft = Path(work, name)
+        draft.mkdir()
+        fill(draft)
+        folder = cache() / f"{name}.{_folder_checksum(draft)}"
+        with suppress(OSError):  # Another process got there first.
+            draft.rename(folder)
     return folder
+
+
+def short_hash(value: object) -> str:
+    return hashlib.sha256(repr(value).encode()).hexdigest()[:16]
 
 
 def npm_folder(package: NpmPackage) -> Path:
     """A folder that holds the package's `files`, under their base names."""
 
     def fetch(folder: Path) -> None:
-        npm = shutil.which("npm")
-        if not npm:
-            raise HostError(f"{package.spec} comes from npm, which is not on PATH; install Node.js")
-        _announce([package.spec], "npm")
-        run_tool([npm, "pack", "--loglevel=error", package.spec], cwd=folder)
-        (tarball,) = folder.glob("*.tgz")
-        with tarfile.open(_verify(tarball, package.sha256)) as archive:
+        tarball = _npm_pack(package.spec, package.sha256, folder)
+        with tarfile.open(tarball) as archive:
             for name in package.files:
                 member = archive.extractfile(f"package/{name}")
                 assert member
                 (folder / Path(name).name).write_bytes(member.read())
         tarball.unlink()
 
-    return cached_folder(hashlib.sha256(repr(tuple(package)).encode()).hexdigest()[:16], fetch)
+    return cached_folder(short_hash(tuple(package)), fetch)
+
+
+def npm_tarball(spec: str, checksum: str) -> Path:
+    """The whole package, as npm has it."""
+    (tarball,) = cached_folder(checksum[:16], partial(_npm_pack, spec, checksum)).iterdir()
+    return tarball
 
 
 def locked(names: Iterable[str]) -> dict[str, Any]:
@@ -124,7 +137,7 @@ def wheel_files(lock: dict[str, Any]) -> list[Path]:
         cache() / f"{entry['sha256'][:16]}-{entry['file_name']}": entry
         for entry in lock["packages"].values()
     }
-    missing = {path: entry for path, entry in paths.items() if not path.exists()}
+    missing = {path: entry for path, entry in paths.items() if not _is_whole(path, entry["sha256"])}
     if missing:
         with TemporaryDirectory(dir=cache()) as work:
             download([f"{e['name']}=={e['version']}" for e in missing.values()], Path(work))
@@ -163,3 +176,30 @@ def _verify(path: Path, expected: str) -> Path:
     if (found := sha256(path)) != expected:
         raise HostError(f"{path.name} has SHA-256 {found}; expected {expected}. It was not used.")
     return path
+
+
+def _npm_pack(spec: str, checksum: str, folder: Path) -> Path:
+    npm = shutil.which("npm")
+    if not npm:
+        raise HostError(f"{spec} comes from npm, which is not on PATH; install Node.js")
+    _announce([spec], "npm")
+    run_tool([npm, "pack", "--loglevel=error", spec], cwd=folder)
+    (tarball,) = folder.glob("*.tgz")
+    return _verify(tarball, checksum)
+
+
+def _is_whole(path: Path, checksum: str) -> bool:
+    if not path.exists():
+        return False
+    if not (whole := sha256(path) == checksum):
+        _say_damaged(path)
+    return whole
+
+
+def _folder_checksum(folder: Path) -> str:
+    files = (path for path in folder.rglob("*") if path.is_file())
+    return short_hash(sorted((path.relative_to(folder).as_posix(), sha256(path)) for path in files))
+
+
+def _say_damaged(path: Path) -> None:
+    print(f"{path} is damaged, and will be replaced", file=sys.stderr)

@@ -6,12 +6,16 @@ import subprocess
 import sys
 from collections.abc import Sequence
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from . import HostError, settings
 
 
 def run_tool(command: list[str], cwd: str | Path | None = None) -> None:
-    done = subprocess.run(command, cwd=cwd, capture_output=True, text=True, errors="replace")
+    # An interrupted tool is killed, and cannot remove its own temporary files.
+    with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        env = os.environ | {"TMPDIR": scratch}
+        done = subprocess.run(command, cwd=cwd, env=env, capture_output=True, errors="replace")
     if done.returncode:
         raise HostError(f"`{' '.join(command)}` failed:\n{(done.stdout + done.stderr)[-3000:]}")
 
