@@ -11,5 +11,5 @@ PUBLIC = Path(os.environ.get("PYWEB_SCATTER_FIXTURES") or ROOT.parent / "shared"
 
 
 def all_cases():
-    files = [*sorted(OWN.glob("*.json")), *sorted(PUBLIC.glob("*.json"))]
+    files = [file for folder in (OWN, PUBLIC) for file in sorted(folder.glob("*.json"))]
     return {f"{f.stem}-{case.name}": case for f in files for case in fixtures.parse(f.read_bytes())}

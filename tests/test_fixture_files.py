@@ -1,6 +1,7 @@
 """The fixture reader, and the comparison behind `check`."""
 
 import json
+import pickle
 import re
 
 import numpy as np
@@ -25,6 +26,11 @@ INDEX = {
     "shape": [1],
     "data": {"kind": "values", "values": ["-9007199254740993"]},
 }
+FILL = {"kind": "fillFloat32", "sinStep": 1}
+
+
+def with_output(**keys):
+    return file_with({}, outputs={"y": {"dtype": "float32", "shape": [1]} | keys})
 
 
 @pytest.mark.parametrize(
@@ -36,11 +42,12 @@ INDEX = {
         ({"kind": "constant", "value": 0}, [0, 0, 0, 0]),
         ({"kind": "linspace", "start": 1, "end": 7}, [1, 3, 5, 7]),
         ({"kind": "fillFloat32", "sinStep": 0, "cosStep": 0, "scale": 4, "offset": 1}, [3] * 4),
+        ({"kind": "fillFloat32", "sinStep": np.pi / 2, "scale": 2}, [1, 2, 1, 0]),
     ],
 )
 def test_kinds_of_data(data, expected):
     (case,) = fixtures.parse(json.dumps(file_with({"data": data})))
-    np.testing.assert_array_equal(case.inputs["data"].make(), expected)
+    np.testing.assert_allclose(case.inputs["data"].make(), expected, atol=1e-9, rtol=0)
     assert case.inputs["indices"].make().tolist() == [-9007199254740993]
 
 
@@ -73,6 +80,21 @@ def test_the_caller_may_name_the_operator():
         (file_with({}, outputs={}), "outputs has []"),
         (file_with({}, tolerance="loose"), "tolerance does not convert"),
         (file_with({}, attrs={"mode": 1}), "attrs has ['mode']"),
+        (file_with({"shape": [2**60] * 50_000}), "shape has 50000 axes; expected at most 64"),
+        (file_with({"data": {"kind": "cycle", "values": [1, None]}}), "values has null at 1"),
+        (with_output(values=[999]), "outputs.y.values is misplaced; it belongs in data"),
+        (with_output(value=999), "outputs.y.value is misplaced"),
+        (with_output(kind="linspace", start=0, end=1), "outputs.y.kind is misplaced"),
+        (with_output(Data=INDEX["data"]), "outputs.y: 'Data' is not a field; did you mean 'data'?"),
+        (with_output(daat=INDEX["data"]), "did you mean 'data'?"),
+        (with_output(rel_tolerance=0.1), "did you mean 'relTolerance'?"),
+        (with_output(data=INDEX["data"] | {"tolerance": 1}), "data.tolerance is misplaced"),
+        (file_with({"data": FILL | {"cos_step": 1}}), "did you mean 'cosStep'?"),
+        (file_with({"data": FILL, "scale": 2}), "inputs.data.scale is misplaced"),
+        (file_with({}, attributes={"axis": 0}), "did you mean 'attrs'?"),
+        (file_with({}, Op="GatherND"), "did you mean 'op'?"),
+        (file_with({}, axis=0), "axis is misplaced; it belongs in attrs"),
+        (file_with({}) | {"attrs": {"axis": 0}}, "attrs is misplaced"),
     ],
 )
 def test_malformed_files_name_the_case_and_field(file, message):
@@ -80,9 +102,51 @@ def test_malformed_files_name_the_case_and_field(file, message):
         fixtures.parse(json.dumps(file))
 
 
-def test_broken_json_gives_its_position():
-    with pytest.raises(fixtures.FixtureError, match=r"not valid JSON: .* line 2"):
-        fixtures.parse(b'{\n"cases": [}')
+def test_other_keys_are_notes():
+    notes = {"date": "2020", "metadata": {}, "_data": {}, "kind": "regression", "value": "high"}
+    notes |= {"toleranceNote": "none", "opset": 18, "mode": "slow", "axis": "the first", "scale": 2}
+    file = with_output(**notes) | notes
+    file["cases"][0] |= notes
+    (case,) = fixtures.parse(json.dumps(file))
+    assert (case.attrs, case.output.kind, case.tolerance) == ({}, "reference", 0)
+
+
+def test_whole_numbers_with_a_point():
+    (case,) = fixtures.parse(json.dumps(file_with({"shape": [4.0]}, attrs={"axis": 0.0})))
+    assert repr((case.inputs["data"].shape, case.attrs)) == "((4,), {'axis': 0})"
+
+
+def test_a_cache_under_its_publishers_names_needs_no_operator():
+    cache = {"dtype": "int8", "shape": [1, 2, 1]}
+    inputs = {"past": cache, "update": cache, "writeIndices": INDEX}
+    (case,) = fixtures.parse(json.dumps(file_with({}, inputs=inputs) | {"op": None}))
+    assert case.op == "TensorScatter"
+    assert list(case.inputs) == ["past_cache", "update", "write_indices"]
+    with pytest.raises(fixtures.FixtureError, match="names one input twice"):
+        fixtures.parse(json.dumps(file_with({}, inputs=inputs | {"past_cache": cache})))
+
+
+def test_cases_share_an_array_that_they_refer_to():
+    file = file_with({"data": {"kind": "cycle", "values": {"$ref": "#/fixtureArrays/long"}}})
+    file |= {"fixtureArrays": {"long": list(range(100_000))}, "cases": file["cases"] * 1000}
+    first, *_, last = fixtures.parse(json.dumps(file))
+    assert np.shares_memory(first.inputs["data"].values, last.inputs["data"].values)
+    assert len(pickle.dumps(last)) < 10_000
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ('{\n"cases": [}', "line 2 column 11"),
+        ("", "where the file ends"),
+        ("```json\n{}", "at '```json"),
+        ('// mine\n{"cases": []}', "JSON has no comments"),
+        ('{"cases": [],\n}', "comma"),
+    ],
+)
+def test_broken_json_gives_its_position_and_cause(text, message):
+    with pytest.raises(fixtures.FixtureError, match=f"not valid JSON: .*{message}"):
+        fixtures.parse(text.encode())
 
 
 def test_difference_names_the_first_element():

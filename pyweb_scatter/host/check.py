@@ -7,9 +7,11 @@ from time import perf_counter
 from xml.etree import ElementTree
 
 from ..testing import fixtures
-from ..testing.fixtures import Case
+from ..testing.cases import Case
 from . import HostError, runtime
 from .remote import DEFAULT_TIMEOUT
+
+_NO_VALUES = "compared only with the reference"
 
 
 def check(files: list[Path], op: str | None, pattern: str, junit: Path | None) -> int:
@@ -32,14 +34,19 @@ def check(files: list[Path], op: str | None, pattern: str, junit: Path | None) -
                 problem = browser.call("suite.check_pickled", request, timeout=DEFAULT_TIMEOUT)
             except HostError as error:
                 problem = str(error)
-            print(f"FAILED\n    {problem}" if problem else "ok")
+            note = f" ({_NO_VALUES})" if case.output.kind == "reference" else ""
+            print(f"FAILED{note}\n    {problem}" if problem else f"ok{note}")
             seconds = f"{perf_counter() - start:.3f}"
             item = ElementTree.SubElement(
                 suite, "testcase", classname=file.stem, name=name, time=seconds
             )
+            if note:
+                ElementTree.SubElement(item, "system-out").text = _NO_VALUES
             if problem:
                 failures += 1
                 ElementTree.SubElement(item, "failure", message=_printable(problem))
+    if count := sum(case.output.kind == "reference" for _, case in cases):
+        print(f"{count} of {len(cases)} gave no expected values, and were {_NO_VALUES}")
     print(f"{len(cases) - failures} passed, {failures} failed")
     if junit:
         suite.set("failures", str(failures))

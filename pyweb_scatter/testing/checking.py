@@ -8,16 +8,19 @@ from numpy.typing import NDArray
 from .. import reference
 from ..errors import WebGPUError
 from ..onnx_names import run_op
-from .fixtures import Case
+from .cases import Case
 
 _BLOCK = 1 << 20
 
 
 async def check(case: Case) -> str | None:
     """What is wrong with the GPU's result, or None."""
+    options: dict[str, Any] = {"out_of_bounds": "ignore"}
+    if case.keeps_subnormals and "reduction" in case.attrs:
+        options["deterministic"] = True
     try:
         inputs = {name: tensor.make() for name, tensor in case.inputs.items()}
-        got = await run_op(case.op, inputs, case.attrs, out_of_bounds="ignore").numpy()
+        got = await run_op(case.op, inputs, case.attrs, **options).numpy()
     except (ValueError, TypeError, MemoryError, WebGPUError) as error:
         return f"{type(error).__name__}: {error}"
     output = case.output

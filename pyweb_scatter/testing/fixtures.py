@@ -3,7 +3,6 @@
 import json
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from math import prod
 from typing import Any, TypeVar
 
@@ -12,65 +11,63 @@ from numpy.typing import NDArray
 
 from .. import onnx_names
 from ..dtypes import NAMES, Shape
+from .cases import Case, Tensor
+from .notes import NUMBER, Fields, misplaced, misspelt
 
 MOST_ELEMENTS = 1 << 28
 """A few bytes of JSON can describe a tensor of any size."""
+MOST_AXES = 64
 
 _T = TypeVar("_T")
 _JSON_NAMES: dict[type, str] = {dict: "an object", list: "a list", str: "a string"}
 _FORMULAS: dict[str, dict[str, float | None]] = {
     "linspace": {"start": None, "end": None},
-    "fillFloat32": {"sinStep": None, "cosStep": None, "scale": 1, "offset": 0},
+    "fillFloat32": {"sinStep": None, "cosStep": 0, "scale": 1, "offset": 0},
 }
+_KINDS = ("values", "cycle", "constant", *_FORMULAS)
+_TOLERANCES: Fields = {"tolerance": NUMBER, "relTolerance": NUMBER}
+_INPUT_ALIASES = {"past": "past_cache", "writeIndices": "write_indices"}
+_ATTR_WORDS = ("none", "add", "mul", "min", "max", "mean", "linear", "circular")
 
 
 class FixtureError(ValueError):
     """A fixture file is malformed. The message names the case and the field."""
 
 
-@dataclass(frozen=True)
-class Tensor:
-    """A recipe for an array: `values` repeated, or a formula of the element's number."""
+class _Arrays:
+    """A file's `fixtureArrays`. Each is converted once, however many tensors refer to it."""
 
-    dtype: str
-    shape: Shape
-    kind: str
-    values: NDArray[Any]
+    def __init__(self, lists: dict[str, Any]) -> None:
+        self._lists = lists
+        self._converted: dict[tuple[str, str], NDArray[Any]] = {}
 
-    def make(self) -> NDArray[Any]:
-        size = prod(self.shape)
-        if self.kind == "linspace":
-            flat = np.linspace(self.values[0], self.values[1], size)
-        elif self.kind == "fillFloat32":
-            sin_step, cos_step, scale, offset = self.values
-            i = np.arange(size)
-            flat = offset + scale * (np.sin(i * sin_step) + np.cos(i * cos_step)) / 2
-        else:
-            flat = np.tile(self.values, -(-size // max(self.values.size, 1)))[:size]
-        return flat.astype(self.dtype, copy=False).reshape(self.shape)
-
-
-@dataclass(frozen=True)
-class Case:
-    name: str
-    op: str
-    attrs: dict[str, Any]
-    inputs: dict[str, Tensor]
-    output: Tensor
-    """Of kind "reference" if the file gives no values."""
-    tolerance: float
-    relative_tolerance: float
+    def get(self, pointer: dict[str, Any], dtype: str) -> NDArray[Any]:
+        name = str(pointer.get("$ref")).removeprefix("#/fixtureArrays/")
+        if name not in self._lists:
+            raise FixtureError(
+                f"values is {pointer!r:.60}; expected a $ref to one of fixtureArrays"
+            )
+        if (name, dtype) not in self._converted:
+            values = _field({"values": self._lists[name]}, "values", list)
+            self._converted[name, dtype] = _convert(values, dtype, "values")
+        return self._converted[name, dtype]
 
 
 def parse(content: bytes | str, op: str | None = None) -> list[Case]:
     """The cases of a fixture file. `op` serves where neither the file nor a case names one."""
     try:
         file = json.loads(content)
+    except json.JSONDecodeError as error:
+        found = error.doc[error.pos : error.pos + 20]
+        where = f"at {found!r}" if found else "where the file ends"
+        raise FixtureError(f"not valid JSON: {error}, {where}{_json_hint(error)}") from None
     except (ValueError, RecursionError) as error:
         raise FixtureError(f"not valid JSON: {error}") from None
     if not isinstance(file, dict):
         raise FixtureError(f"the file holds {file!r:.60}; expected an object with cases")
-    arrays = _field(file, "fixtureArrays", dict, {})
+    _refuse(misspelt(file, {"op": str, "cases": list, "fixtureArrays": dict}))
+    _refuse(misplaced(file, {"attrs": dict}, "each case"))
+    arrays = _Arrays(_field(file, "fixtureArrays", dict, {}))
     cases = []
     for number, case in enumerate(_field(file, "cases", list), 1):
         name = case.get("name") if isinstance(case, dict) else None
@@ -81,72 +78,120 @@ def parse(content: bytes | str, op: str | None = None) -> list[Case]:
     return cases
 
 
-def _case(case: dict[str, Any], op: Any, arrays: dict[str, Any]) -> Case:
-    if op is None:
-        raise FixtureError("op is missing; name it in the case, in the file, or with --op")
+def _json_hint(error: json.JSONDecodeError) -> str:
+    if error.doc.startswith(("//", "/*", "#"), error.pos):
+        return ". JSON has no comments; put a note under any unknown key"
+    if error.doc.startswith(("]", "}"), error.pos) and error.doc[: error.pos].rstrip()[-1:] == ",":
+        return ". JSON allows no comma after the last item"
+    return ""
+
+
+def _case(case: dict[str, Any], op: Any, arrays: _Arrays) -> Case:
+    fields = {"name": str, "op": str, "attrs": dict, "inputs": dict, "outputs": dict}
+    _refuse(misspelt(case, {**fields, **_TOLERANCES}))
     name, attrs = _field(case, "name", str), _field(case, "attrs", dict, {})
+    attrs = {key: _whole(value) for key, value in attrs.items()}
     inputs, outputs = _field(case, "inputs", dict), _field(case, "outputs", dict)
-    try:
-        onnx_names.check_names(op, inputs, attrs)
-    except ValueError as error:
-        raise FixtureError(error) from None
+    names = {_INPUT_ALIASES.get(key, key): key for key in inputs}
+    if len(names) < len(inputs):
+        raise FixtureError(f"inputs has {list(inputs)}, which names one input twice")
+    op = _operator(op, names, attrs)
+    for attr in set(onnx_names.find(op).attrs) - set(attrs):
+        if type(case.get(attr)) is int or case.get(attr) in _ATTR_WORDS:
+            raise FixtureError(f"{attr} is misplaced; it belongs in attrs")
     if len(outputs) != 1:
-        raise FixtureError(f"outputs has {list(outputs)}; expected one tensor")
+        raise FixtureError(f"outputs has {list(outputs)!r:.60}; expected one tensor")
     with _within("inputs."):
-        tensors = {key: _tensor(inputs, key, arrays, "cycle") for key in inputs}
+        tensors = {name: _tensor(inputs, key, arrays, "cycle") for name, key in names.items()}
     (key,) = outputs
     with _within("outputs."):
         output = _tensor(outputs, key, arrays, "reference")
-    tolerances = []
-    for field in ("tolerance", "relTolerance"):
+    with _within(f"outputs.{key}: "):
+        _refuse(misspelt(outputs[key], _TOLERANCES))
+
+    def tolerance(field: str) -> float:
         with _within(f"outputs.{key}." if field in outputs[key] else ""):
-            tolerances.append(_number(case | outputs[key], field, 0))
-    return Case(name, op, attrs, tensors, output, *tolerances)
+            return _number(case | outputs[key], field, 0)
+
+    tolerances = tolerance("tolerance"), tolerance("relTolerance")
+    return Case(name, op, attrs, tensors, output, *tolerances, bool(case.get("skipGpu")))
 
 
-def _tensor(parent: dict[str, Any], key: str, arrays: dict[str, Any], default: str) -> Tensor:
+def _operator(op: Any, inputs: dict[str, Any], attrs: dict[str, Any]) -> str:
+    """`op` if it takes these inputs and attributes. With no `op`, the only one that does."""
+    fitting = []
+    for candidate in onnx_names.OPERATORS if op is None else [op]:
+        try:
+            onnx_names.check_names(candidate, inputs, attrs)
+            fitting.append(str(candidate))
+        except ValueError as error:
+            if op is not None:
+                raise FixtureError(error) from None
+    if len(fitting) != 1:
+        raise FixtureError("op is missing; name it in the case, in the file, or with --op")
+    return fitting[0]
+
+
+def _tensor(parent: dict[str, Any], key: str, arrays: _Arrays, default: str) -> Tensor:
     tensor = _field(parent, key, dict)
+    with _within(f"{key}: "):
+        _refuse(misspelt(tensor, {"dtype": str, "shape": list, "data": dict}))
     with _within(f"{key}."):
-        dtype, shape = _field(tensor, "dtype", str), tuple(_field(tensor, "shape", list))
+        dtype, shape = _field(tensor, "dtype", str), _shape(_field(tensor, "shape", list))
         if dtype not in NAMES:
-            raise FixtureError(f"dtype is {dtype!r}; expected one of {', '.join(NAMES)}")
-        if not all(type(n) is int and n >= 0 for n in shape):
-            raise FixtureError(f"shape is {list(shape)}; expected integers of 0 or more")
-        if prod(n or 1 for n in shape) > MOST_ELEMENTS:
-            raise FixtureError(f"shape is {list(shape)}; expected at most {MOST_ELEMENTS} elements")
+            raise FixtureError(f"dtype is {dtype!r:.60}; expected one of {', '.join(NAMES)}")
+        _refuse(misplaced(tensor, {"values": (list, dict), "value": NUMBER}, "data"))
         if "data" not in tensor:
+            if tensor.get("kind") in _KINDS:
+                raise FixtureError("kind is misplaced; it belongs in data")
             return Tensor(dtype, shape, default, np.arange(97) * 37 % 97)
         data = _field(tensor, "data", dict)
         with _within("data."):
+            _refuse(misplaced(data, _TOLERANCES, "the output or the case"))
             kind = _field(data, "kind", str)
+        formula = dict.fromkeys(_FORMULAS.get(kind, ()), NUMBER)
+        _refuse(misplaced(tensor, {field: NUMBER for field in formula - data.keys()}, "data"))
+        with _within("data: "):
+            _refuse(misspelt(data, formula))
+        with _within("data."):
             return Tensor(dtype, shape, kind, _values(data, kind, dtype, prod(shape), arrays))
 
 
+def _shape(lengths: list[Any]) -> Shape:
+    if len(lengths) > MOST_AXES:
+        raise FixtureError(f"shape has {len(lengths)} axes; expected at most {MOST_AXES}")
+    lengths = list(map(_whole, lengths))
+    if not all(type(n) is int and n >= 0 for n in lengths):
+        raise FixtureError(f"shape is {lengths!r:.200}; expected integers of 0 or more")
+    if prod(n or 1 for n in lengths) > MOST_ELEMENTS:
+        raise FixtureError(f"shape is {lengths!r:.200}; expected at most {MOST_ELEMENTS} elements")
+    return tuple(lengths)
+
+
 def _values(
-    data: dict[str, Any], kind: str, dtype: str, size: int, arrays: dict[str, Any]
+    data: dict[str, Any], kind: str, dtype: str, size: int, arrays: _Arrays
 ) -> NDArray[Any]:
+    if kind not in _KINDS:
+        raise FixtureError(f"kind is {kind!r:.60}; expected one of {', '.join(_KINDS)}")
     if kind in _FORMULAS:
         return np.array([_number(data, key, default) for key, default in _FORMULAS[kind].items()])
     if kind == "constant":
         return _convert([_field(data, "value", object)], dtype, "value")
-    if kind not in ("values", "cycle"):
-        kinds = ", ".join(("values", "cycle", "constant", *_FORMULAS))
-        raise FixtureError(f"kind is {kind!r}; expected one of {kinds}")
     if isinstance(pointer := data.get("values"), dict):
-        name = str(pointer.get("$ref")).removeprefix("#/fixtureArrays/")
-        if name not in arrays:
-            raise FixtureError(f"values is {pointer}; expected a $ref to one of fixtureArrays")
-        data = {"values": arrays[name]}
-    values = _field(data, "values", list)
-    if len(values) != size if kind == "values" else size and not values:
+        values = arrays.get(pointer, dtype)
+    else:
+        values = _convert(_field(data, "values", list), dtype, "values")
+    if len(values) != size if kind == "values" else size and not len(values):
         expected = size if kind == "values" else "at least one"
         raise FixtureError(f"values has {len(values)} items; expected {expected}")
-    return _convert(values, dtype, "values")
+    return values[:size]
 
 
 def _convert(values: list[Any], dtype: str, field: str) -> NDArray[Any]:
     readers: dict[str, Callable[[Any], Any]] = {"f": float, "c": complex}
     read: Callable[[Any], Any] = readers.get(np.dtype(dtype).kind, _integer)
+    if None in values:
+        raise FixtureError(f'{field} has null at {values.index(None)}; expected a number or "NaN"')
     try:
         with np.errstate(over="ignore"):
             return np.array([read(value) for value in values], dtype)
@@ -160,6 +205,11 @@ def _integer(value: Any) -> int:
     return int(value)
 
 
+def _whole(value: Any) -> Any:
+    """Some programs write 2 as 2.0."""
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
 def _field(parent: dict[str, Any], key: str, kind: type[_T], default: _T | None = None) -> _T:
     value = parent.get(key, default)
     if value is None:
@@ -171,6 +221,11 @@ def _field(parent: dict[str, Any], key: str, kind: type[_T], default: _T | None 
 
 def _number(parent: dict[str, Any], key: str, default: float | None) -> float:
     return float(_convert([_field(parent, key, object, default)], "float64", key)[0])
+
+
+def _refuse(mistake: str | None) -> None:
+    if mistake:
+        raise FixtureError(mistake)
 
 
 @contextmanager
