@@ -10,9 +10,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from .. import __version__
-from ..benchmark.workloads import PRESETS
 from ..testing.manifest import manifest
 from . import HostError, runtime, server, settings, site
+from .bench import add_options as add_bench_options
 from .bench import bench
 from .check import check
 from .doctor import doctor
@@ -75,11 +75,7 @@ def parser() -> argparse.ArgumentParser:
     add("script", type=Path)
     add("arguments", nargs=argparse.REMAINDER)
 
-    add = command("bench", bench, "run the benchmark").add_argument
-    add("--preset", choices=PRESETS, help="default: full, or tiny on a software adapter")
-    add("-k", dest="patterns", metavar="TEXT", action="append", default=[], help="only these")
-    add("--no-peers", dest="peers", action="store_false", help="only this package and NumPy")
-    add("--json", dest="json_path", metavar="FILE", type=Path, help="also write the report here")
+    add_bench_options(command("bench", bench, "run the benchmark").add_argument)
 
     add = command("serve", serve, "serve the demo, benchmark and notebook on loopback").add_argument
     add("--port", type=int, default=8000, help="0 takes a free one")

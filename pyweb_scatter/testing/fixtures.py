@@ -150,7 +150,7 @@ def _tensor(parent: dict[str, Any], key: str, arrays: _Arrays, default: str) -> 
             _refuse(misplaced(data, _TOLERANCES, "the output or the case"))
             kind = _field(data, "kind", str)
         formula = dict.fromkeys(_FORMULAS.get(kind, ()), NUMBER)
-        _refuse(misplaced(tensor, {field: NUMBER for field in formula - data.keys()}, "data"))
+        _refuse(misplaced(tensor, dict.fromkeys(formula - data.keys(), NUMBER), "data"))
         with _within("data: "):
             _refuse(misspelt(data, formula))
         with _within("data."):
