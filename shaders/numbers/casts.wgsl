@@ -1,0 +1,67 @@
+// Conversions between dtypes. Those not here go through a Real.
+
+// The built-in conversions of float16 may flush subnormals, round either way, and are undefined
+// on overflow.
+fn float16_to_float32(a: u32) -> u32 {
+  let magnitude = a & 0x7fffu;
+  let normal = (magnitude << 13u) + select(0x38000000u, 0x70000000u, magnitude >= 0x7c00u);
+  let subnormal = bitcast<u32>(f32(magnitude) * 0x1p-24f);
+  return ((a & 0x8000u) << 16u) | select(normal, subnormal, magnitude < 0x400u);
+}
+
+fn float32_to_float16(a: u32) -> u32 {
+  let magnitude = float32_absolute(a);
+  let tiny = magnitude < 0x38800000u;
+  let exact = select(magnitude - 0x38000000u, (magnitude & 0x7fffffu) | 0x800000u, tiny);
+  let dropped = select(13u, min(126u - (magnitude >> 23u), 25u), tiny);
+  let rounded = (exact + (1u << (dropped - 1u)) - 1u + ((exact >> dropped) & 1u)) >> dropped;
+  return select(((a >> 16u) & 0x8000u) | min(rounded, 0x7c00u), 0x7e00u, magnitude > INFINITY32);
+}
+
+fn float16_sort_key(a: u32) -> u32 {
+  return select(select(a | 0x8000u, 0x10000u - a, a >= 0x8000u), 0xffffu, (a & 0x7fffu) > 0x7c00u);
+}
+
+fn float32_to_float64(a: u32) -> vec2u {
+  let magnitude = float32_absolute(a);
+  let gap = max(countLeadingZeros(magnitude), 8u) - 8u;  // Only subnormals have one.
+  let bits = magnitude << gap;
+  let rebias = select(1023u - 127u - gap, 0x7ffu - 0xffu, magnitude >= INFINITY32);
+  return vec2u(bits << 29u, (a & SIGN32) | select((bits >> 3u) + (rebias << 20u), 0u, magnitude == 0u));
+}
+
+// WGSL may round a large integer either way. Each half converts exactly, and their sum rounds once.
+fn int32_to_float32(a: u32) -> u32 { return float32_bits(f32(i32(a) >> 16u) * 0x1p16f + f32(a & 0xffffu)); }
+fn uint32_to_float32(a: u32) -> u32 { return float32_bits(f32(a >> 16u) * 0x1p16f + f32(a & 0xffffu)); }
+
+fn uint32_to_float64(a: u32) -> vec2u {
+  let gap = countLeadingZeros(a);
+  let mantissa = a << gap;
+  return vec2u(mantissa << 21u, select((mantissa >> 11u) + ((1022u + 31u - gap) << 20u), 0u, a == 0u));
+}
+
+fn int32_to_float64(a: u32) -> vec2u { return uint32_to_float64(int32_absolute(a)) | vec2u(0u, a & SIGN32); }
+
+// As in WebAssembly, a float outside an integer type becomes its nearest end, and NaN becomes 0.
+fn float32_to_int32(a: u32) -> u32 {
+  let end = select(~SIGN32 ^ sign_mask(a), 0u, float32_isnan(a));
+  return select(end, u32(i32(bitcast<f32>(a))), float32_absolute(a) < 0x4f000000u);
+}
+
+fn float32_to_uint32(a: u32) -> u32 {
+  return select(select(0u, ~0u, a <= INFINITY32), u32(bitcast<f32>(a)), a < 0x4f800000u);
+}
+
+// Drops the fraction, and stops at -lowest and at highest.
+fn real_to_integer(x: Real, lowest: vec2u, highest: vec2u) -> vec2u {
+  let negative = (x.flags & NEGATIVE) != 0u;
+  let end = select(highest, lowest, negative);
+  let whole = select(right64(x.mantissa, u32(63 - x.exponent)), vec2u(), x.exponent < 0);
+  let outside = x.flags >= INFINITE || x.exponent > 63 || less64(end, whole);
+  return select(negate64_if(select(whole, end, outside), negative), vec2u(), (x.flags & ZERO) != 0u);
+}
+
+fn real_to_int32(x: Real) -> u32 { return real_to_integer(x, vec2u(SIGN32, 0u), vec2u(~SIGN32, 0u)).x; }
+fn real_to_uint32(x: Real) -> u32 { return real_to_integer(x, vec2u(), vec2u(~0u, 0u)).x; }
+fn real_to_int64(x: Real) -> vec2u { return real_to_integer(x, SIGN64, ~SIGN64); }
+fn real_to_uint64(x: Real) -> vec2u { return real_to_integer(x, vec2u(), ~vec2u()); }

@@ -1,0 +1,135 @@
+// float32 arithmetic on bit patterns, with NumPy's results.
+
+const INFINITY32 = 0x7f800000u;
+const NAN32 = 0x7fc00000u;
+const ONE32 = 0x3f800000u;
+const HALF32 = 0x3f000000u;
+
+// The bits of a result. No compiler knows that `p.zero` is 0, so none can fuse or reorder the
+// operation that made it with the one that uses it.
+fn float32_bits(x: f32) -> u32 { return bitcast<u32>(x) ^ p.zero; }
+
+// These three are the hardware's, and may flush subnormals.
+fn float32_add(a: u32, b: u32) -> u32 { return float32_bits(bitcast<f32>(a) + bitcast<f32>(b)); }
+fn float32_multiply(a: u32, b: u32) -> u32 { return float32_bits(bitcast<f32>(a) * bitcast<f32>(b)); }
+
+// Compilers fold x - x to 0, which is wrong for infinities and NaN.
+fn float32_subtract(a: u32, b: u32) -> u32 { return float32_add(a, b ^ (SIGN32 ^ p.zero)); }
+
+fn float32_negative(a: u32) -> u32 { return a ^ SIGN32; }
+fn float32_absolute(a: u32) -> u32 { return a & ~SIGN32; }
+
+fn float32_is_zero(a: u32) -> bool { return float32_absolute(a) == 0u; }
+fn float32_isnan(a: u32) -> bool { return float32_absolute(a) > INFINITY32; }
+fn float32_isinf(a: u32) -> bool { return float32_absolute(a) == INFINITY32; }
+fn float32_isfinite(a: u32) -> bool { return float32_absolute(a) < INFINITY32; }
+
+fn float32_sign(a: u32) -> u32 {
+  return select(select((a & SIGN32) | ONE32, 0u, float32_is_zero(a)), a, float32_isnan(a));
+}
+
+// An unsigned integer that grows with the number, and is the same for both zeros.
+fn float32_rank(a: u32) -> u32 { return select(a | SIGN32, 0u - a, a >= SIGN32); }
+fn float32_sort_key(a: u32) -> u32 { return select(float32_rank(a), ~0u, float32_isnan(a)); }
+
+fn float32_neither_nan(a: u32, b: u32) -> bool {
+  return max(float32_absolute(a), float32_absolute(b)) <= INFINITY32;
+}
+
+fn float32_equal(a: u32, b: u32) -> bool { return select(float32_is_zero(a | b), !float32_isnan(a), a == b); }
+
+fn float32_less(a: u32, b: u32) -> bool {
+  return select(false, float32_rank(a) < float32_rank(b), float32_neither_nan(a, b));
+}
+
+fn float32_less_equal(a: u32, b: u32) -> bool {
+  return select(false, float32_rank(a) <= float32_rank(b), float32_neither_nan(a, b));
+}
+
+// Whether a comes before b, where -0 comes before +0. Two negative numbers' bits are in reverse order.
+fn float32_before(a: u32, b: u32) -> bool { return (i32(a) < i32(b)) != ((a & b) >= SIGN32); }
+
+fn float32_minimum(a: u32, b: u32) -> u32 {
+  return select(NAN32, select(b, a, float32_before(a, b)), float32_neither_nan(a, b));
+}
+
+fn float32_maximum(a: u32, b: u32) -> u32 {
+  return select(NAN32, select(a, b, float32_before(a, b)), float32_neither_nan(a, b));
+}
+
+// The bits that lie below the point, in a number of at least 1.
+fn float32_fraction_mask(a: u32) -> u32 { return 0x7fffffu >> min(((a >> 23u) & 0xffu) - 127u, 23u); }
+
+fn float32_floor(a: u32) -> u32 {
+  let mask = float32_fraction_mask(a);
+  let small = select(a & SIGN32, SIGN32 | ONE32, a > SIGN32);
+  return select((a + (mask & sign_mask(a))) & ~mask, small, float32_absolute(a) < ONE32);
+}
+
+fn float32_ceil(a: u32) -> u32 { return float32_negative(float32_floor(float32_negative(a))); }
+fn float32_trunc(a: u32) -> u32 { return float32_floor(float32_absolute(a)) | (a & SIGN32); }
+
+fn float32_rint(a: u32) -> u32 {
+  let mask = float32_fraction_mask(a);
+  let odd = min(a & (mask + 1u), 1u);
+  let small = (a & SIGN32) | select(0u, ONE32, float32_absolute(a) > HALF32);
+  return select((a + ((mask + odd) >> 1u)) & ~mask, small, float32_absolute(a) < ONE32);
+}
+
+// WGSL's own division may be 2.5 ulp off, so it only estimates the digits: see UNDERESTIMATE.
+fn float32_divide(a: u32, b: u32) -> u32 {
+  let x = real_from_float32(a);
+  let y = real_from_float32(b);
+  let dividend = x.mantissa.y >> 8u;
+  let divisor = y.mantissa.y >> 8u;
+  let inverse = UNDERESTIMATE / f32(divisor);
+  var quotient = u32(f32(dividend) * inverse * 0x1p25f);
+  quotient += u32(f32((dividend << 25u) - quotient * divisor) * inverse);
+  let rest = (dividend << 25u) - quotient * divisor;
+  quotient += u32(rest >= divisor);
+  let inexact = select(rest, rest - divisor, rest >= divisor) != 0u;
+  let flags = quotient_flags(x.flags, y.flags);
+  return real_to_float32(real_normalise(vec2u(0u, quotient << 6u), inexact, x.exponent - y.exponent, flags));
+}
+
+fn float32_reciprocal(a: u32) -> u32 { return float32_divide(ONE32, a); }
+
+// Finds the whole root of square * 2^24, which has 25 bits, as division finds a quotient.
+fn float32_sqrt(a: u32) -> u32 {
+  let x = real_from_float32(a);
+  let square = x.mantissa.y >> (7u - u32(x.exponent & 1));
+  let inverse = inverseSqrt(f32(square)) * UNDERESTIMATE;
+  var root = u32(f32(square) * inverse * 0x1p12f);
+  root += u32(f32((square << 24u) - root * root) * inverse * 0x1p-13f);
+  root += u32((square << 24u) - root * root > 2u * root);
+  let rest = (square << 24u) - root * root;
+  return real_to_float32(Real(vec2u(rest, root << 7u), x.exponent >> 1u, root_flags(x.flags)));
+}
+
+// C's fmod: the exact remainder, with the sign of a.
+fn float32_fmod(a: u32, b: u32) -> u32 {
+  let invalid = !float32_isfinite(a) || float32_isnan(b) || float32_is_zero(b);
+  if (invalid || float32_absolute(a) < float32_absolute(b)) { return select(a, NAN32, invalid); }
+  let x = real_from_float32(a);
+  let y = real_from_float32(b);
+  var rest = x.mantissa.y >> 8u;
+  for (var shift = x.exponent - y.exponent; shift >= 0; shift -= 8) {
+    rest = (rest << u32(min(shift, 8))) % (y.mantissa.y >> 8u);
+  }
+  return real_to_float32(real_from(vec2u(0u, rest), y.exponent - 55, x.flags));
+}
+
+fn float32_remainder(a: u32, b: u32) -> u32 {
+  let rest = float32_fmod(a, b);
+  return select(select(rest, float32_add(rest, b), (rest ^ b) >= SIGN32), b & SIGN32, float32_is_zero(rest));
+}
+
+// NumPy's steps, so that each rounds as it does there.
+fn float32_floor_divide(a: u32, b: u32) -> u32 {
+  let rest = select(float32_fmod(a, b), 0u, float32_is_zero(b));
+  var quotient = float32_divide(select(float32_subtract(a, rest), a, float32_is_zero(rest)), b);
+  if (!float32_is_zero(rest) && (rest ^ b) >= SIGN32) { quotient = float32_subtract(quotient, ONE32); }
+  var whole = float32_floor(quotient);
+  if (float32_less(HALF32, float32_subtract(quotient, whole))) { whole = float32_add(whole, ONE32); }
+  return select(whole, (a ^ b) & SIGN32, float32_is_zero(quotient));
+}

@@ -1,0 +1,155 @@
+// 64-bit integers as vec2u, low word first.
+
+const SIGN64 = vec2u(0u, 0x80000000u);
+const UNIT64 = vec2u(1u, 0u);
+
+fn is_zero64(a: vec2u) -> bool { return (a.x | a.y) == 0u; }
+fn equal64(a: vec2u, b: vec2u) -> bool { return all(a == b); }
+fn less64(a: vec2u, b: vec2u) -> bool { return select(a.y < b.y, a.x < b.x, a.y == b.y); }
+fn int64_less(a: vec2u, b: vec2u) -> bool { return less64(a ^ SIGN64, b ^ SIGN64); }
+fn uint64_less(a: vec2u, b: vec2u) -> bool { return less64(a, b); }
+
+fn add64(a: vec2u, b: vec2u) -> vec2u {
+  let low = a.x + b.x;
+  return vec2u(low, a.y + b.y + u32(low < a.x));
+}
+
+fn subtract64(a: vec2u, b: vec2u) -> vec2u { return vec2u(a.x - b.x, a.y - b.y - u32(a.x < b.x)); }
+fn negate64(a: vec2u) -> vec2u { return subtract64(vec2u(), a); }
+fn negate64_if(a: vec2u, condition: bool) -> vec2u { return select(a, negate64(a), condition); }
+
+fn int64_absolute(a: vec2u) -> vec2u { return negate64_if(a, a.y >= SIGN32); }
+fn uint64_absolute(a: vec2u) -> vec2u { return a; }
+
+fn int64_sign(a: vec2u) -> vec2u { return vec2u(sign_mask(a.y)) | uint64_sign(a); }
+fn uint64_sign(a: vec2u) -> vec2u { return vec2u(u32(!is_zero64(a)), 0u); }
+
+// Shifts by 0 to 63 bits. WGSL takes a shift count modulo 32, hence the two steps.
+fn left64(a: vec2u, n: u32) -> vec2u {
+  let k = n & 31u;
+  let low = a.x << k;
+  return select(vec2u(low, (a.y << k) | ((a.x >> 1u) >> (31u - k))), vec2u(0u, low), n >= 32u);
+}
+
+fn right64(a: vec2u, n: u32) -> vec2u {
+  let k = n & 31u;
+  let high = a.y >> k;
+  return select(vec2u((a.x >> k) | ((a.y << 1u) << (31u - k)), high), vec2u(high, 0u), n >= 32u);
+}
+
+// Shifts right by any count, and sets the lowest bit if a bit is lost, so that rounding sees it.
+fn sticky_right64(a: vec2u, n: u32) -> vec2u {
+  let count = min(n, 63u);
+  let below = (1u << (count & 31u)) - 1u;
+  let lost = select(a.x & below, a.x | (a.y & below), count >= 32u);
+  return right64(a, count) | vec2u(min(lost, 1u), 0u);
+}
+
+// NumPy's shifts. Under Pyodide it looks only at the low word of the count.
+fn left_shift64(a: vec2u, b: vec2u) -> vec2u { return select(vec2u(), left64(a, b.x), b.x < 64u); }
+
+fn uint64_right_shift(a: vec2u, b: vec2u) -> vec2u {
+  return select(vec2u(), right64(a, b.x), b.x < 64u);
+}
+
+fn int64_right_shift(a: vec2u, b: vec2u) -> vec2u {
+  let negative = vec2u(sign_mask(a.y));
+  return uint64_right_shift(a ^ negative, b) ^ negative;
+}
+
+fn leading_zeros64(a: vec2u) -> u32 {
+  return countLeadingZeros(select(a.y, a.x, a.y == 0u)) + select(0u, 32u, a.y == 0u);
+}
+
+fn full_product(a: u32, b: u32) -> vec2u {
+  let x = vec2u(a & 0xffffu, a >> 16u);
+  let y = vec2u(b & 0xffffu, b >> 16u);
+  let first = x.y * y.x + ((x.x * y.x) >> 16u);
+  let second = x.x * y.y + (first & 0xffffu);
+  return vec2u(a * b, x.y * y.y + (first >> 16u) + (second >> 16u));
+}
+
+fn multiply64(a: vec2u, b: vec2u) -> vec2u {
+  return full_product(a.x, b.x) + vec2u(0u, a.x * b.y + a.y * b.x);
+}
+
+// All four words of the product, low word first.
+fn full_product64(a: vec2u, b: vec2u) -> vec4u {
+  let bottom = full_product(a.x, b.x);
+  let first = add64(full_product(a.y, b.x), vec2u(bottom.y, 0u));
+  let second = add64(full_product(a.x, b.y), vec2u(first.x, 0u));
+  let carried = add64(vec2u(first.y, 0u), vec2u(second.y, 0u));
+  return vec4u(bottom.x, second.x, add64(full_product(a.y, b.y), carried));
+}
+
+fn power64(a: vec2u, b: vec2u) -> vec2u {
+  var result = UNIT64;
+  var square = a;
+  for (var bits = b; !is_zero64(bits); bits = right64(bits, 1u)) {
+    result = multiply64(result, select(UNIT64, square, (bits.x & 1u) == 1u));
+    square = multiply64(square, square);
+  }
+  return result;
+}
+
+// Division takes its digits from float32 estimates, and keeps the remainder exact. This factor
+// outweighs every error that WGSL allows in an estimate, so a digit is never too large. It is too
+// small by less than 2^-19 of itself.
+const UNDERESTIMATE = 0x0.fffffp0f;
+
+struct Division { quotient: vec2u, rest: vec2u }
+
+fn estimate64(a: vec2u) -> f32 { return f32(a.y) * 0x1p32f + f32(a.x); }
+
+// Divides a * 2^shift by b, for a < 2 * b < 2^64. The quotient wraps.
+fn long_divide(a: vec2u, b: vec2u, shift: u32) -> Division {
+  let inverse = UNDERESTIMATE / estimate64(b);
+  var quotient = vec2u();
+  var rest = a;  // Stays under 2 * b.
+  for (var left = shift; left > 0u; left -= min(left, 18u)) {
+    let bits = min(left, 18u);
+    let digit = vec2u(u32(estimate64(rest) * inverse * f32(1u << bits)), 0u);
+    quotient = add64(left64(quotient, bits), digit);
+    rest = subtract64(left64(rest, bits), multiply64(digit, b));
+  }
+  let done = less64(rest, b);
+  return Division(add64(quotient, vec2u(u32(!done), 0u)), select(subtract64(rest, b), rest, done));
+}
+
+// Like NumPy, gives zeros for a divisor of 0.
+fn divide64(a: vec2u, b: vec2u) -> Division {
+  if (is_zero64(b)) { return Division(); }
+  let inverse = UNDERESTIMATE / estimate64(b);
+  var quotient = vec2u();
+  var rest = a;
+  // Each round settles 19 bits, and the last may add only 1.
+  for (var round = p.zero; round < 6u && !less64(rest, b); round++) {
+    let estimate = max(estimate64(rest) * inverse, 1.0);
+    let high = floor(estimate * 0x1p-32f);
+    let digit = vec2u(u32(estimate - high * 0x1p32f), u32(high));
+    quotient = add64(quotient, digit);
+    rest = subtract64(rest, multiply64(digit, b));
+  }
+  return Division(quotient, rest);
+}
+
+fn uint64_floor_divide(a: vec2u, b: vec2u) -> vec2u { return divide64(a, b).quotient; }
+fn uint64_remainder(a: vec2u, b: vec2u) -> vec2u { return divide64(a, b).rest; }
+
+fn int64_floor_divide(a: vec2u, b: vec2u) -> vec2u {
+  let negative = vec2u(select(sign_mask(a.y ^ b.y), 0u, is_zero64(a) || is_zero64(b)));
+  return divide64(add64(int64_absolute(a), negative), int64_absolute(b)).quotient ^ negative;
+}
+
+fn int64_remainder(a: vec2u, b: vec2u) -> vec2u {
+  return select(subtract64(a, multiply64(int64_floor_divide(a, b), b)), vec2u(), is_zero64(b));
+}
+
+// NumPy divides 1.0 by the integer and casts the result, which for 0 is an infinity.
+fn int64_reciprocal(a: vec2u) -> vec2u {
+  return select(select(vec2u(), a, equal64(int64_absolute(a), UNIT64)), ~SIGN64, is_zero64(a));
+}
+
+fn uint64_reciprocal(a: vec2u) -> vec2u {
+  return select(select(vec2u(), a, equal64(a, UNIT64)), ~vec2u(), is_zero64(a));
+}
