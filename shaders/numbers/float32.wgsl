@@ -62,7 +62,8 @@ fn float32_fraction_mask(a: u32) -> u32 { return 0x7fffffu >> min(((a >> 23u) & 
 
 fn float32_floor(a: u32) -> u32 {
   let mask = float32_fraction_mask(a);
-  let small = select(a & SIGN32, SIGN32 | ONE32, a > SIGN32);
+  // Not a choice by `a > SIGN32`: llvmpipe gets that wrong where it knows that `a` is positive.
+  let small = select(sign_mask(a) & (SIGN32 | ONE32), a, float32_is_zero(a));
   return select((a + (mask & sign_mask(a))) & ~mask, small, float32_absolute(a) < ONE32);
 }
 
@@ -76,25 +77,30 @@ fn float32_rint(a: u32) -> u32 {
   return select((a + ((mask + odd) >> 1u)) & ~mask, small, float32_absolute(a) < ONE32);
 }
 
-// WGSL's own division may be 2.5 ulp off, so it only estimates the digits: see UNDERESTIMATE.
+// WGSL's own division may be 2.5 ulp off, so it only estimates the 24-bit quotient. The exact
+// remainder corrects that, and then rounds it: a quotient is never halfway between two such numbers.
 fn float32_divide(a: u32, b: u32) -> u32 {
   let x = real_from_float32(a);
   let y = real_from_float32(b);
-  let dividend = x.mantissa.y >> 8u;
+  let doubled = u32(x.mantissa.y < y.mantissa.y);
+  let dividend = x.mantissa.y >> (8u - doubled);
   let divisor = y.mantissa.y >> 8u;
-  let inverse = UNDERESTIMATE / f32(divisor);
-  var quotient = u32(f32(dividend) * inverse * 0x1p25f);
-  quotient += u32(f32((dividend << 25u) - quotient * divisor) * inverse);
-  let rest = (dividend << 25u) - quotient * divisor;
-  quotient += u32(rest >= divisor);
-  let inexact = select(rest, rest - divisor, rest >= divisor) != 0u;
-  let flags = quotient_flags(x.flags, y.flags);
-  return real_to_float32(real_normalise(vec2u(0u, quotient << 6u), inexact, x.exponent - y.exponent, flags));
+  let inverse = 1.0 / f32(divisor);
+  var quotient = u32(f32(dividend) * inverse * 0x1p23f);
+  quotient += u32(i32(floor(f32(i32((dividend << 23u) - quotient * divisor)) * inverse)));
+  quotient += u32(i32((dividend << 23u) - quotient * divisor) > i32(divisor >> 1u));
+  let exponent = x.exponent - y.exponent - i32(doubled);
+  if ((x.flags | y.flags) < ZERO && u32(exponent + 126) < 0xfeu) {
+    return ((a ^ b) & SIGN32) | ((u32(exponent + 126) << 23u) + quotient);
+  }
+  // A subnormal rounds again, and must know on which side the true quotient lies.
+  let mantissa = (quotient << 8u) + int32_sign((dividend << 23u) - quotient * divisor);
+  return real_to_float32(Real(vec2u(0u, mantissa), exponent, quotient_flags(x.flags, y.flags)));
 }
 
 fn float32_reciprocal(a: u32) -> u32 { return float32_divide(ONE32, a); }
 
-// Finds the whole root of square * 2^24, which has 25 bits, as division finds a quotient.
+// Finds the whole root of square * 2^24, which has 25 bits, from two estimates: see UNDERESTIMATE.
 fn float32_sqrt(a: u32) -> u32 {
   let x = real_from_float32(a);
   let square = x.mantissa.y >> (7u - u32(x.exponent & 1));

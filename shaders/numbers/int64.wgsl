@@ -123,7 +123,7 @@ fn divide64(a: vec2u, b: vec2u) -> Division {
   var quotient = vec2u();
   var rest = a;
   // Each round settles 19 bits, and the last may add only 1.
-  for (var round = p.zero; round < 6u && !less64(rest, b); round++) {
+  for (var rounds = p.zero; rounds < 6u && !less64(rest, b); rounds++) {
     let estimate = max(estimate64(rest) * inverse, 1.0);
     let high = floor(estimate * 0x1p-32f);
     let digit = vec2u(u32(estimate - high * 0x1p32f), u32(high));

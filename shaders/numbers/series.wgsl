@@ -47,10 +47,9 @@ fn real_log2(x: Real, bits: u32) -> Real {
   let part = real_multiply(s, real_from(full_product64(sum, LOG2_E.mantissa).zw, -61, 0u));
   let whole = x.exponent + i32(halved);
   if (whole == 0) { return part; }
-  let point = 31u + countLeadingZeros(u32(abs(whole)));
-  let fraction = negate64_if(real_to_fixed(part, i32(point)), (part.flags & NEGATIVE) != 0u);
-  let total = add64(left64(vec2u(u32(whole), 0u), point), fraction);
-  return real_from(int64_absolute(total), -i32(point), u32(whole < 0));
+  let point = 32u + countLeadingZeros(u32(abs(whole)));
+  let fraction = negate64_if(real_to_fixed(part, i32(point)), (part.flags & NEGATIVE) != u32(whole < 0));
+  return real_from(add64(left64(vec2u(u32(abs(whole)), 0u), point), fraction), -i32(point), u32(whole < 0));
 }
 
 // With the special cases of C's pow.
