@@ -148,19 +148,22 @@ def wheel_files(lock: dict[str, Any]) -> list[Path]:
 
 def download(requirements: list[str], folder: Path) -> None:
     """Fills `folder` with a wheel that Pyodide can load for each requirement."""
-    _announce(requirements, "pip")
     # A desktop wheel is taken only where there is no other, and then only its Python is kept.
-    run_tool(
-        [
-            *(sys.executable, "-m", "pip", "download", "--no-deps", "--only-binary=:all:"),
-            *("--python-version", WASM_PYTHON, "--dest", str(folder)),
-            *("--platform", f"{WASM_PLATFORM}_wasm32", "--platform", "musllinux_1_2_x86_64"),
-            *requirements,
-        ]
-    )
+    pip_download(requirements, folder, "--no-deps", "--platform", "musllinux_1_2_x86_64")
     for wheel in list(folder.glob("*musllinux*")):
         without_extensions(wheel)
         wheel.unlink()
+
+
+def pip_download(requirements: list[str], folder: Path, *options: str) -> None:
+    _announce(requirements, "pip")
+    run_tool(
+        [
+            *(sys.executable, "-m", "pip", "download", "--only-binary=:all:", "--quiet"),
+            *("--python-version", WASM_PYTHON, "--platform", f"{WASM_PLATFORM}_wasm32"),
+            *("--dest", str(folder), *options, *requirements),
+        ]
+    )
 
 
 def run_pyodide(arguments: list[str], cwd: str | Path) -> None:

@@ -1,9 +1,11 @@
 """Finds Chromium, and starts it through Playwright with WebGPU on."""
 
+import os
 import sys
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 from . import HostError, programs, settings
@@ -47,12 +49,17 @@ def launch() -> Iterator["Browser"]:
     except ImportError:
         raise HostError("Playwright is missing; install pyweb-scatter's `host` extra") from None
     flags = ["--enable-unsafe-webgpu", "--disable-quic", *ADAPTER_FLAGS[settings.adapter()]]
-    with sync_playwright() as playwright:
+    # A Chromium that is killed leaves a folder behind. Its path must be short, for a socket's sake.
+    temporary = TemporaryDirectory(prefix="", ignore_cleanup_errors=True)
+    with temporary as scratch, sync_playwright() as playwright:
         path = find(playwright.chromium)
         try:
             # Ctrl+C reaches Playwright's driver too, which must live until we have closed it.
             browser = playwright.chromium.launch(
-                executable_path=path, args=flags, handle_sigint=False
+                executable_path=path,
+                args=flags,
+                handle_sigint=False,
+                env={**os.environ, "TMPDIR": scratch},
             )
         except Error as error:
             raise HostError(f"{path} did not start: {error.message}") from None

@@ -3,6 +3,7 @@
 import argparse
 import json
 import os
+import signal
 import sys
 import threading
 from io import TextIOWrapper
@@ -11,19 +12,14 @@ from tempfile import TemporaryDirectory
 
 from .. import __version__
 from ..testing.manifest import manifest
-from . import HostError, runtime, server, settings, site
+from . import HostError, server, settings, site
 from .bench import add_options as add_bench_options
 from .bench import bench
 from .check import check
 from .doctor import doctor
-from .remote import script_modules
+from .script import run
 
-
-def run(script: Path, arguments: list[str], timeout: float) -> int:
-    modules = script_modules(script)
-    with runtime.start() as browser:
-        argv = [str(script), *arguments]
-        return int(browser.call("remote.run_script", modules, argv, timeout=timeout))
+_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
 
 def build_site(folder: Path) -> int:
@@ -45,6 +41,12 @@ def serve(port: int) -> int:
 def kernels() -> int:
     print(json.dumps(manifest(), indent=2))
     return 0
+
+
+def seconds(text: str) -> float:
+    if not float(text) >= 0:
+        raise ValueError(text)
+    return float(text)
 
 
 def parser() -> argparse.ArgumentParser:
@@ -71,7 +73,13 @@ def parser() -> argparse.ArgumentParser:
     add("--junit", metavar="FILE", type=Path, help="also write a JUnit report")
 
     add = command("run", run, "run a script under Pyodide; top-level await is allowed").add_argument
-    add("--timeout", metavar="SECONDS", type=float, default=0, help="stop it after this long")
+    add("--timeout", metavar="SECONDS", type=seconds, default=0, help="stop it after this long")
+    for flag, name, metavar, text in (
+        ("--with", "requirements", "PACKAGE", "a requirement or a wheel to install; repeatable"),
+        ("--file", "patterns", "GLOB", "files or folders that the script may read; repeatable"),
+    ):
+        add(flag, dest=name, metavar=metavar, action="append", default=[], help=text)
+    add("--output", metavar="FOLDER", type=Path, help="hand back what the script writes here")
     add("script", type=Path)
     add("arguments", nargs=argparse.REMAINDER)
 
@@ -95,10 +103,18 @@ def main(argv: list[str] | None = None) -> int:
         os.environ[settings.BROWSER] = browser
     if isinstance(sys.stdout, TextIOWrapper):  # A pipe on Windows cannot hold every character.
         sys.stdout.reconfigure(errors="backslashreplace")
+    for number in _STOP_SIGNALS:
+        if signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, _stop)
     try:
         return int(options.pop("action")(**options))
     except (HostError, OSError) as error:
         print(f"pyweb-scatter: {error}", file=sys.stderr)
         return 2
-    except KeyboardInterrupt:
-        return 130
+
+
+def _stop(number: int, frame: object) -> None:
+    """Unwinds, which closes the browser and removes temporary files. That is not interrupted."""
+    for other in _STOP_SIGNALS:
+        signal.signal(other, signal.SIG_IGN)
+    sys.exit(128 + number)

@@ -22,7 +22,8 @@ def doctor() -> int:
             _say("np.asarray(y)", "works" if info["jspi"] else "needs a newer browser (JSPI)")
             problem = browser.call("suite.check_one")
     except HostError as error:
-        problem = str(error)
+        _say("to fix", error)
+        return 2
     else:
         if info["is_software"]:
             _say("note", _SOFTWARE)

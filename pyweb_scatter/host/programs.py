@@ -10,12 +10,21 @@ from tempfile import TemporaryDirectory
 
 from . import HostError, settings
 
+_DEBIAN = Path("/etc/debian_version")
+
 
 def run_tool(command: list[str], cwd: str | Path | None = None) -> None:
     # An interrupted tool is killed, and cannot remove its own temporary files.
     with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         env = os.environ | {"TMPDIR": scratch}
-        done = subprocess.run(command, cwd=cwd, env=env, capture_output=True, errors="replace")
+        done = subprocess.run(
+            command,
+            cwd=cwd,
+            env=env,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            errors="replace",
+        )
     if done.returncode:
         raise HostError(f"`{' '.join(command)}` failed:\n{(done.stdout + done.stderr)[-3000:]}")
 
@@ -36,8 +45,13 @@ def find_or_install(names: Sequence[str], packages: Sequence[str]) -> str | None
     def find() -> str | None:
         return next(filter(None, map(shutil.which, names)), None)
 
-    if not find() and Path("/etc/debian_version").exists() and os.geteuid() == 0:
-        print(f"Installing {' and '.join(packages)} with apt", file=sys.stderr)
-        run_tool(["apt-get", "update"])
-        run_tool(["apt-get", "install", "--yes", "--no-install-recommends", *packages])
+    if not find() and sys.platform == "linux" and _DEBIAN.exists() and os.geteuid() == 0:
+        import fcntl
+
+        with _DEBIAN.open() as lock:  # Parallel test workers take turns, or apt would refuse one.
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            if not find():
+                print(f"Installing {' and '.join(packages)} with apt", file=sys.stderr)
+                run_tool(["apt-get", "update"])
+                run_tool(["apt-get", "install", "--yes", "--no-install-recommends", *packages])
     return find()

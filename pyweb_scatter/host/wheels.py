@@ -1,12 +1,14 @@
 """Writes pure wheels whose bytes depend only on their contents."""
 
-import hashlib
 import zipfile
-from base64 import urlsafe_b64encode
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
+
+from . import HostError
 
 _WHEEL = b"Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
+_UNIX = 3
 
 
 def files_under(folder: Path, prefix: str) -> dict[str, bytes]:
@@ -27,16 +29,10 @@ def write_wheel(
         f"{stem}.dist-info/METADATA": "\n".join([*metadata, ""]).encode(),
         f"{stem}.dist-info/WHEEL": _WHEEL,
     }
-    record = f"{stem}.dist-info/RECORD"
-    lines = [f"{path},sha256={_digest(data)},{len(data)}" for path, data in members.items()]
-    members[record] = "\n".join([*lines, f"{record},,", ""]).encode()
     wheel = folder / f"{stem}-py3-none-any.whl"
-    with zipfile.ZipFile(wheel, "w") as archive:
+    with _open_undated(wheel) as archive:
         for path, data in members.items():
-            member = zipfile.ZipInfo(path)
-            member.create_system = 3  # The default follows the host's system.
-            member.external_attr = 0o644 << 16
-            archive.writestr(member, data)
+            archive.writestr(path, data)
     return wheel
 
 
@@ -48,5 +44,17 @@ def without_extensions(wheel: Path) -> Path:
         return write_wheel(wheel.parent, name, version, {path: archive.read(path) for path in kept})
 
 
-def _digest(data: bytes) -> str:
-    return urlsafe_b64encode(hashlib.sha256(data).digest()).decode().rstrip("=")
+def _open_undated(wheel: Path) -> zipfile.ZipFile:
+    """A new wheel that notes neither the time nor the system. Closing it writes its RECORD."""
+    try:
+        from wheel.wheelfile import WheelFile
+    except ImportError:
+        raise HostError("`wheel` is missing; install pyweb-scatter's `host` extra") from None
+
+    class Undated(WheelFile):  # type: ignore[misc]
+        def writestr(self, name: Any, data: Any, *_: Any) -> None:
+            member = zipfile.ZipInfo(name)
+            member.create_system, member.external_attr = _UNIX, 0o644 << 16
+            super().writestr(member, data)
+
+    return Undated(wheel, "w")

@@ -14,6 +14,8 @@ from ..dtypes import NAMES, Shape
 from .cases import Case, Tensor
 from .notes import NUMBER, Fields, misplaced, misspelt
 
+__all__ = ["Case", "FixtureError", "parse"]
+
 MOST_ELEMENTS = 1 << 28
 """A few bytes of JSON can describe a tensor of any size."""
 MOST_AXES = 64
@@ -92,7 +94,7 @@ def _case(case: dict[str, Any], op: Any, arrays: _Arrays) -> Case:
     name, attrs = _field(case, "name", str), _field(case, "attrs", dict, {})
     attrs = {key: _whole(value) for key, value in attrs.items()}
     inputs, outputs = _field(case, "inputs", dict), _field(case, "outputs", dict)
-    names = {_INPUT_ALIASES.get(key, key): key for key in inputs}
+    names = {_INPUT_ALIASES.get(key, str(key)): key for key in inputs}
     if len(names) < len(inputs):
         raise FixtureError(f"inputs has {list(inputs)}, which names one input twice")
     op = _operator(op, names, attrs)

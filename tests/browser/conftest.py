@@ -1,3 +1,4 @@
+import installed
 import pytest
 
 from pyweb_scatter.host import server, site
@@ -15,6 +16,18 @@ def site_folder(tmp_path_factory):
 def site_url(site_folder):
     with server.serve(site_folder.parent) as url:
         yield url + "some%20path/"
+
+
+@pytest.fixture(scope="session")
+def wheel(tmp_path_factory):
+    return installed.build_wheel(tmp_path_factory.mktemp("wheel"))
+
+
+@pytest.fixture(scope="session")
+def programs(wheel, tmp_path_factory):
+    """The programs of a user's environment, which has the usual plugins for async tests."""
+    folder = tmp_path_factory.mktemp("environment")
+    return installed.install(folder, f"{wheel}[host]", "pytest-asyncio", "anyio")
 
 
 @pytest.fixture(scope="module")

@@ -1,66 +1,26 @@
-"""The command line and the pytest plugin, from a wheel installed outside the checkout."""
+"""The command line, from a wheel installed outside the checkout."""
 
 import json
 import os
 import shutil
+import signal
 import subprocess
-import sys
-import sysconfig
 import zipfile
 from http.client import HTTPConnection
-from pathlib import Path
+from tempfile import TemporaryDirectory
 from urllib.parse import urlsplit
 from xml.etree import ElementTree
 
+import numpy as np
 import pytest
-from suites import OWN, ROOT
+from installed import ENVIRONMENT, run, write_files
+from suites import OWN
 
+from pyweb_scatter.host import assets
+from pyweb_scatter.host.wheels import write_wheel
 from pyweb_scatter.testing.manifest import manifest
 
-ENVIRONMENT = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
-
-
-def run(*command, cwd=None, env=None):
-    env = ENVIRONMENT | (env or {})
-    return subprocess.run(command, cwd=cwd, env=env, capture_output=True, text=True, timeout=600)
-
-
-def succeed(*command, **options):
-    done = run(*command, **options)
-    assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout
-
-
-def install(folder, requirement):
-    """A new environment, and the folder of its programs."""
-    succeed(sys.executable, "-m", "venv", "--without-pip", folder)
-    programs = Path(sysconfig.get_path("scripts", vars={"base": folder}))
-    succeed(sys.executable, "-m", "pip", "--python", programs / "python", "install", requirement)
-    return programs
-
-
-@pytest.fixture(scope="module")
-def repository(tmp_path_factory):
-    """The working tree as a repository of its own, so that uncommitted changes count."""
-    folder = tmp_path_factory.mktemp("repository")
-    unwanted = shutil.ignore_patterns(".*", "build", "dist", "node_modules", "__pycache__")
-    shutil.copytree(ROOT, folder, ignore=unwanted, dirs_exist_ok=True)
-    author = ("-c", "user.name=test", "-c", "user.email=test@localhost")
-    for command in (("init",), ("add", "."), (*author, "commit", "--no-gpg-sign", "-m", "Test")):
-        succeed("git", *command, cwd=folder)
-    return folder
-
-
-@pytest.fixture(scope="module")
-def wheel(repository, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("wheel")
-    succeed(sys.executable, "-m", "pip", "wheel", "--no-deps", "--wheel-dir", folder, repository)
-    return next(folder.glob("*-py3-none-any.whl"))
-
-
-@pytest.fixture(scope="module")
-def programs(wheel, tmp_path_factory):
-    return install(tmp_path_factory.mktemp("environment"), f"{wheel}[host]")
+pytestmark = pytest.mark.xdist_group("installed")
 
 
 @pytest.fixture
@@ -70,37 +30,35 @@ def cli(programs, tmp_path):
 
 def test_the_wheel_carries_what_a_browser_needs(wheel, cli):
     names = {name.removeprefix("pyweb_scatter/") for name in zipfile.ZipFile(wheel).namelist()}
-    assert {"py.typed", "js_bridge/bridge.js", "shaders/merge.wgsl.jinja"} <= names
+    assert {"py.typed", "js_bridge/bridge.js", "shaders/kernel.wgsl.jinja", "docs/api.md"} <= names
     assert json.loads(cli("kernels").stdout) == manifest()
 
 
-def test_install_from_a_git_url(repository, tmp_path):
-    programs = install(tmp_path / "env", f"pyweb-scatter[host] @ git+{repository.as_uri()}")
-    report = succeed(programs / "pyweb-scatter", "doctor", cwd=tmp_path)
-    assert "adapter: " in report
-    assert "test scatter: correct" in report
-
-
-def test_doctor_says_what_to_fix(cli):
-    done = cli("doctor", PYWEB_SCATTER_BROWSER="no-such-browser")
-    assert done.returncode == 1
-    assert "to fix: PYWEB_SCATTER_BROWSER is 'no-such-browser'" in done.stdout
+@pytest.mark.parametrize("browser", ["chromium", "firefox"])
+def test_doctor_says_what_to_fix(cli, browser):
+    done = cli("doctor", "--browser", f"no-such-{browser}")
+    assert done.returncode == 2
+    assert f"to fix: PYWEB_SCATTER_BROWSER is 'no-such-{browser}'" in done.stdout
 
 
 def test_check(cli, tmp_path):
     right, _, *others = json.loads((OWN / "scatter_nd.json").read_text())["cases"]
     wrong = json.loads(json.dumps(right)) | {"name": "add_repeated <größe>"}
     wrong["outputs"]["output"]["data"]["values"][2] = 0
-    text = json.dumps({"cases": [right, wrong, *others]}, indent=1, ensure_ascii=False)
+    unstated = json.loads(json.dumps(right)) | {"name": "add_repeated_unstated"}
+    del unstated["outputs"]["output"]["data"]
+    text = json.dumps({"cases": [right, wrong, unstated, *others]}, indent=1, ensure_ascii=False)
     (tmp_path / "my cases.json").write_text(text, "utf-8-sig", newline="\r\n")
 
     done = cli(
         "check", "my cases.json", "--op", "ScatterND", "-k", "add_rep", "--junit", "out/j.xml"
     )
     assert done.returncode == 1
-    assert "[1/2] my cases.json add_repeated_points ok" in done.stdout
+    assert "[1/3] my cases.json add_repeated_points ok\n" in done.stdout
+    assert "add_repeated_unstated ok (compared only with the reference)" in done.stdout
+    assert "1 of 3 gave no expected values" in done.stdout
     assert "element [2] is 43.0; expected 0.0" in done.stdout
-    assert done.stdout.endswith("1 passed, 1 failed\n")
+    assert done.stdout.endswith("2 passed, 1 failed\n")
     failed = ElementTree.parse(tmp_path / "out/j.xml").findall("testcase[failure]")
     assert [case.get("name") for case in failed] == ["add_repeated <größe>"]
 
@@ -114,20 +72,103 @@ def test_check(cli, tmp_path):
         assert message in done.stderr
 
 
-def test_run(cli, tmp_path):
-    (tmp_path / "helper.py").write_text("VALUES = [5, 6]")
-    (tmp_path / "main.py").write_text(
-        "import sys, helper, pyweb_scatter as ps\n"
-        "print(await ps.gather(helper.VALUES, int(sys.argv[1])).numpy(), 'é')\n"
-        "sys.exit(7)\n",
-        "utf-8",
-    )
-    done = cli("run", "main.py", "-1")
-    assert (done.returncode, done.stdout) == (7, "6 é\n")
-    done = cli("run", "main.py", "2")
-    assert done.returncode == 1
-    assert 'File "main.py", line 2' in done.stderr
-    assert done.stderr.endswith("IndexError: index 2 is out of bounds for axis 0 with size 2\n")
+SCRIPT = """
+import sys, numpy, helper, extra, toolz, pyweb_scatter as ps
+values = helper.VALUES + numpy.loadtxt("../data/more[1].txt", int).tolist()
+print(await ps.gather(values, int(sys.argv[1])).numpy(), extra.NAME, toolz.first("é"))
+numpy.save("out/long.npy", numpy.arange(3_000_000))
+left_open = open("out/old.txt", "w")
+left_open.write("new")
+open("elsewhere.txt", "w").close()
+sys.exit(7)
+"""
+
+
+@pytest.mark.firefox
+def test_run_with_packages_and_files(programs, tmp_path):
+    here = tmp_path / "my größe"
+    files = {"code/helper.py": "VALUES = [5]", "code/main.py": SCRIPT, "../data/more[1].txt": "6 8"}
+    write_files(here, files | {"out/old.txt": "old", "out/other.txt": "mine"})
+    needs = ["toolz==1.0.0", "numpy", "pyweb-scatter"]
+    write_wheel(here, "extra", "1", {"extra.py": b"NAME = 'local'"}, needs)
+    options = ["--with", "*.whl", "--file", "../data/more[1].txt", "--output", "out"]
+    command = [programs / "pyweb-scatter", "run", *options, "--timeout", "inf"]
+    done = run(*command, "code/main.py", "-1", cwd=here)
+    assert (done.returncode, done.stdout) == (7, "8 local é\n"), done.stderr
+    np.testing.assert_array_equal(np.load(here / "out/long.npy"), np.arange(3_000_000))
+    assert [(here / "out" / f).read_text() for f in ("old.txt", "other.txt")] == ["new", "mine"]
+    assert not (here / "elsewhere.txt").exists()
+
+
+def test_a_failing_script_hands_back_nothing_outside_its_folder(cli, tmp_path):
+    script = "import os\nos.mkdir('out/link')\nfor name in ('out/link/a', 'out/b'):\n"
+    script += "    open(name, 'w').close()\nopen('data.txt')\n"
+    write_files(tmp_path, {"main.py": script, "data.txt": "", "out/old": "", "other/old": ""})
+    (tmp_path / "out/link").symlink_to(tmp_path / "other")
+    done = cli("run", "--output", "out", "main.py")
+    assert done.returncode == 2
+    assert 'main.py", line 5' in done.stderr
+    assert "only the data files that --file names" in done.stderr
+    assert "did not write ['link/a'], which would lie outside out" in done.stderr
+    assert (tmp_path / "out/b").exists()
+    assert os.listdir(tmp_path / "other") == ["old"]
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ("--timeout=nan", "invalid seconds value: 'nan'"),
+        ("--timeout=-1", "invalid seconds value: '-1'"),
+        ("--file=*.csv", "--file: nothing matches '*.csv'"),
+        ("--file=huge.bin", "at most 1,073,741,824 fit"),
+        ("--with=absent.whl", "--with: nothing matches 'absent.whl'"),
+        ("--with=--pre", "'--pre' is neither one requirement"),
+        ("--with=native-1-cp311-cp311-win_amd64.whl", "has no wheel for Pyodide"),
+        ("--output=main.py", "File exists"),
+    ],
+)
+def test_run_refuses(cli, tmp_path, options, message):
+    write_files(tmp_path, {"main.py": "print('ran')", "huge.bin": ""})
+    os.truncate(tmp_path / "huge.bin", 2**30 + 1)
+    write_wheel(tmp_path, "native", "1", {}).rename(tmp_path / "native-1-cp311-cp311-win_amd64.whl")
+    done = cli("run", options, "main.py")
+    assert (done.returncode, done.stdout) == (2, "")
+    assert message in done.stderr
+
+
+def test_run_mends_the_cache_and_keeps_to_its_timeout(cli, tmp_path):
+    pyodide, cache = assets.npm_folder(assets.PYODIDE), tmp_path / "cache"
+    shutil.copytree(pyodide, cache / pyodide.name)
+    for wheel in assets.wheel_files(assets.locked(["numpy", "jinja2", "pytest"])):
+        shutil.copy(wheel, cache)
+    os.truncate(cache / pyodide.name / "pyodide.asm.wasm", 1000)
+    os.truncate(next(cache.glob("*markupsafe*")), 1000)
+    (tmp_path / "main.py").write_text("print('ran', flush=True)\nwhile True: pass")
+    done = cli("run", "--timeout", "2", "main.py", PYWEB_SCATTER_CACHE=str(cache))
+    assert (done.returncode, done.stdout) == (2, "ran\n")
+    assert done.stderr.count("is damaged, and will be replaced") == 2
+    assert done.stderr.endswith("took more than 2 s\n")
+
+
+@pytest.mark.firefox
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM], ids=lambda number: number.name)
+def test_stopping_leaves_no_noise_and_no_files(programs, tmp_path, number):
+    (tmp_path / "main.py").write_text("print('ran', flush=True)\nwhile True: pass")
+    with (
+        TemporaryDirectory() as scratch,  # Chromium needs a short path for a socket.
+        subprocess.Popen(
+            [programs / "pyweb-scatter", "run", "--timeout", "60", tmp_path / "main.py"],
+            env=ENVIRONMENT | {"TMPDIR": scratch},
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            start_new_session=True,
+            preexec_fn=lambda: signal.signal(number, signal.SIG_DFL),
+        ) as process,
+    ):
+        assert b"ran\n" in process.stdout
+        os.killpg(process.pid, number)  # As a terminal or a CI runner does.
+        assert (process.stdout.read(), process.wait()) == (b"", 128 + number)
+        assert os.listdir(scratch) == []
 
 
 def test_bench(cli, tmp_path):
@@ -168,44 +209,3 @@ def test_site_refuses_a_folder_with_other_files(cli, tmp_path):
     (tmp_path / "notes.txt").write_text("mine")
     assert "holds other files" in cli("site", ".").stderr
     assert (tmp_path / "notes.txt").read_text() == "mine"
-
-
-USER_TESTS = """
-import pytest
-import pyweb_scatter as ps
-
-pytestmark = pytest.mark.webgpu
-
-@pytest.mark.parametrize("index", [0, 1])
-async def test_gather(index):
-    got = await ps.gather([5, 6], [index]).numpy()
-    assert got.tolist() == [5]
-
-@pytest.mark.webgpu(timeout=1)
-def test_endless():
-    while True:
-        pass
-
-def test_after_it():
-    assert ps.info()["adapter"]
-"""
-USER_DESKTOP_TESTS = """
-import asyncio
-from playwright.sync_api import sync_playwright
-
-def test_their_own_event_loops_still_work(webgpu):
-    assert asyncio.run(asyncio.sleep(0, 7)) == webgpu.call(abs, -7)
-    with sync_playwright() as playwright:
-        assert playwright.chromium.name == "chromium"
-"""
-
-
-def test_a_users_own_tests(programs, tmp_path):
-    (tmp_path / "test_mine.py").write_text(USER_TESTS)
-    (tmp_path / "test_other.py").write_text(USER_DESKTOP_TESTS)
-    output = run(programs / "pytest", cwd=tmp_path).stdout
-    assert "2 failed, 3 passed" in output
-    assert "assert [6] == [5]" in output
-    assert 'test_mine.py", line 10, in test_gather' in output
-    assert "took more than 1 s" in output
-    assert "WebGPU adapter: " in output

@@ -1,18 +1,18 @@
 """Runs what the desktop sends: scripts, and functions from its project's modules."""
 
 import ast
+import gc
 import inspect
 import linecache
+import os
 import pickle
 import sys
 import traceback
 from base64 import b64decode, b64encode
-from collections.abc import Sequence
-from importlib.abc import Loader, MetaPathFinder
-from importlib.machinery import ModuleSpec
+from contextlib import suppress
 from importlib.util import decode_source
-from io import StringIO
-from types import CodeType, ModuleType
+from io import IOBase, StringIO
+from types import ModuleType
 from typing import Any
 
 import js
@@ -20,40 +20,7 @@ import pyodide_js
 
 import pyweb_scatter as ps
 
-
-class _Project(MetaPathFinder, Loader):
-    def __init__(self) -> None:
-        self.modules: dict[str, dict[str, str]] = {}
-        self.explain_asserts = False
-
-    def find_spec(
-        self, fullname: str, path: Sequence[str] | None, target: ModuleType | None = None
-    ) -> ModuleSpec | None:
-        if module := self.modules.get(fullname):
-            package = module["path"].endswith("/__init__.py")
-            return ModuleSpec(fullname, self, origin=module["path"], is_package=package)
-        if any(name.startswith(fullname + ".") for name in self.modules):
-            return ModuleSpec(fullname, None, is_package=True)
-        return None
-
-    def exec_module(self, module: ModuleType) -> None:
-        exec(self.compile(module, self.modules[module.__name__]), vars(module))
-
-    def compile(self, module: ModuleType, file: dict[str, str], flags: int = 0) -> CodeType:
-        path, source = file["path"], b64decode(file["source"])
-        module.__file__ = path
-        tree = ast.parse(source, path)
-        linecache.cache[path] = len(source), None, StringIO(decode_source(source)).readlines(), path
-        if self.explain_asserts:
-            from _pytest.assertion.rewrite import rewrite_asserts
-
-            rewrite_asserts(tree, source, path)
-        code: CodeType = compile(tree, path, "exec", flags)
-        return code
-
-
-_project = _Project()
-sys.meta_path.append(_project)
+_OWN_PATH = [folder for folder in sys.path if folder]
 
 
 async def describe() -> dict[str, Any]:
@@ -68,37 +35,33 @@ async def describe() -> dict[str, Any]:
     }
 
 
-async def add_modules(modules: dict[str, dict[str, str]]) -> None:
-    if not _project.explain_asserts:
-        await pyodide_js.loadPackage("pytest", messageCallback=bool)
-        from _pytest.assertion import util
+async def call(request: str, cwd: str, path: list[str], modules: dict[str, str]) -> dict[str, Any]:
+    from . import project, pytest_fixtures  # They need pytest, which pages and scripts lack.
 
-        util._reprcompare = _explain_comparison
-        _project.explain_asserts = True
-    _project.modules = modules
-
-
-async def call(request: str, modules: int) -> dict[str, Any] | None:
-    if modules != len(_project.modules):
-        return None
+    project.modules = modules
     try:
-        function, args, kwargs = pickle.loads(b64decode(request))
+        _enter(cwd, path)
+        function, args, kwargs, fixture_names, patches = pickle.loads(b64decode(request))
         await ps.init()
-        result = function(*args, **kwargs)
-        result = await result if inspect.isawaitable(result) else result
+        with pytest_fixtures.fixtures(fixture_names, patches) as fixtures:
+            result = function(*args, **kwargs, **fixtures)
+            result = await result if inspect.isawaitable(result) else result
         return {"result": b64encode(pickle.dumps(result)).decode()}
     except BaseException as error:
-        return {"error": [type(error).__name__, str(error), _format(error)]}
+        report = _format(error, packages="webgpu_packages", files="webgpu_files")
+        return {"error": [type(error).__name__, str(error), report]}
     finally:
         _flush()
 
 
-async def run_script(modules: dict[str, dict[str, str]], argv: list[str]) -> int:
+async def run_script(file: str, encoded: str, cwd: str, argv: list[str]) -> int:
     """Returns the exit status, as `python script.py` would."""
     main = sys.modules["__main__"] = ModuleType("__main__")
-    sys.argv, _project.modules = argv, modules
+    main.__file__, sys.argv, source = file, argv, b64decode(encoded)
     try:
-        code = _project.compile(main, modules["__main__"], ast.PyCF_ALLOW_TOP_LEVEL_AWAIT)
+        _enter(cwd, [os.path.dirname(file)])
+        code = compile(source, file, "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT)
+        linecache.cache[file] = len(source), None, StringIO(decode_source(source)).readlines(), file
         if running := eval(code, vars(main)):
             await running
     except SystemExit as stop:
@@ -107,22 +70,40 @@ async def run_script(modules: dict[str, dict[str, str]], argv: list[str]) -> int
         print(stop.code, file=sys.stderr)
         return 1
     except BaseException as error:
-        print(_format(error), end="", file=sys.stderr)
+        print(_format(error, packages="--with", files="--file"), end="", file=sys.stderr)
         return 1
     finally:
+        _flush_open_files()
         _flush()
     return 0
 
 
-def _explain_comparison(op: str, left: object, right: object) -> str:
-    """pytest's own explanations need its configuration, which stays on the desktop."""
-    return f"{left!r:.400} {op} {right!r:.400}".replace("\n", "\n~").replace("%", "%%")
+def _enter(cwd: str, path: list[str]) -> None:
+    """Takes on the desktop's working folder and import path."""
+    os.makedirs(cwd, exist_ok=True)
+    os.chdir(cwd)
+    sys.path[:] = _OWN_PATH + path
+    sys.dont_write_bytecode = True  # It would be handed back.
 
 
-def _format(error: BaseException) -> str:
+def _format(error: BaseException, packages: str, files: str) -> str:
+    """The traceback. `packages` and `files` name the options that would supply a missing one."""
     report = traceback.TracebackException.from_exception(error)
     report.stack[:] = [frame for frame in report.stack if frame.filename != __file__]
-    return "".join(report.format())
+    lines = list(report.format())
+    if isinstance(error, ModuleNotFoundError):
+        lines.append(f"The browser has only the packages that {packages} adds.\n")
+    if isinstance(error, FileNotFoundError):
+        lines.append(f"The browser has only the data files that {files} names.\n")
+    return "".join(lines)
+
+
+def _flush_open_files() -> None:
+    """As the end of a process would, so that the files handed back are whole."""
+    for file in gc.get_objects():
+        if issubclass(type(file), IOBase):
+            with suppress(ValueError, OSError):  # It is closed already.
+                file.flush()
 
 
 def _flush() -> None:
