@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from math import prod
+from math import inf, prod
 from typing import Any, TypeVar
 
 import numpy as np
@@ -113,7 +113,9 @@ def _case(case: dict[str, Any], op: Any, arrays: _Arrays) -> Case:
 
     def tolerance(field: str) -> float:
         with _within(f"outputs.{key}." if field in outputs[key] else ""):
-            return _number(case | outputs[key], field, 0)
+            if not 0 <= (value := _number(case | outputs[key], field, 0)) < inf:
+                raise FixtureError(f"{field} is {value}; expected a finite number of 0 or more")
+            return value
 
     tolerances = tolerance("tolerance"), tolerance("relTolerance")
     return Case(name, op, attrs, tensors, output, *tolerances, bool(case.get("skipGpu")))
@@ -215,7 +217,7 @@ def _whole(value: Any) -> Any:
 def _field(parent: dict[str, Any], key: str, kind: type[_T], default: _T | None = None) -> _T:
     value = parent.get(key, default)
     if value is None:
-        raise FixtureError(f"{key} is missing")
+        raise FixtureError(f"{key} is {'null' if key in parent else 'missing'}")
     if not isinstance(value, kind):
         raise FixtureError(f"{key} is {value!r:.60}; expected {_JSON_NAMES[kind]}")
     return value
