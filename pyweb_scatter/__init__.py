@@ -1,5 +1,7 @@
 """Scatter and gather for NumPy arrays on the browser's GPU."""
 
+from typing import TYPE_CHECKING
+
 from . import reference
 from .array import DeviceArray
 from .creation import asarray, from_gpu_buffer, full, zeros
@@ -18,6 +20,9 @@ from .ops import (
 )
 from .runtime.session import gpu_device, info, init, synchronize
 from .segments import bincount, segment_reduce
+
+if TYPE_CHECKING:
+    from .testing.adapter import self_test
 
 __version__ = "0.1.0"
 
@@ -45,7 +50,18 @@ __all__ = [
     "scatter_elements",
     "scatter_nd",
     "segment_reduce",
+    "self_test",
     "synchronize",
     "tensor_scatter",
     "zeros",
 ]
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        """Imports `self_test` on first use, which few programs come to."""
+        if name != "self_test":
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        from .testing.adapter import self_test
+
+        return self_test

@@ -59,6 +59,7 @@ def _download(wanted: list[str | Path], pinned: dict[str, Path], folder: Path) -
             raise HostError(
                 f"pip could not get {', '.join(requirements)} for Pyodide. Usually that means that "
                 "a package, or one that it needs, has no wheel for Pyodide: neither a pure one nor "
-                f"one tagged {assets.WASM_PLATFORM}_wasm32. If you have one, give its path.\n"
+                f"one tagged {assets.WASM_PLATFORM}_wasm32. If you have one, give its path. "
+                "Nor can NumPy, Jinja2 or pytest be changed to another version.\n"
                 + "".join(str(error).splitlines(keepends=True)[1:])
             ) from None

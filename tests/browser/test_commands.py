@@ -16,8 +16,9 @@ import pytest
 from installed import ENVIRONMENT, run, write_files
 from suites import OWN
 
-from pyweb_scatter.host import assets
+from pyweb_scatter.host import assets, settings
 from pyweb_scatter.host.wheels import write_wheel
+from pyweb_scatter.testing import families
 from pyweb_scatter.testing.manifest import manifest
 
 pytestmark = pytest.mark.xdist_group("installed")
@@ -32,6 +33,14 @@ def test_the_wheel_carries_what_a_browser_needs(wheel, cli):
     names = {name.removeprefix("pyweb_scatter/") for name in zipfile.ZipFile(wheel).namelist()}
     assert {"py.typed", "js_bridge/bridge.js", "shaders/kernel.wgsl.jinja", "docs/api.md"} <= names
     assert json.loads(cli("kernels").stdout) == manifest()
+
+
+@pytest.mark.firefox
+def test_doctor(cli):
+    done = cli("doctor")
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert f"self-test: {len(families.trials())} passed, 0 failed" in done.stdout
+    assert ("Firefox" in done.stdout) == settings.wants_firefox()
 
 
 @pytest.mark.parametrize("browser", ["chromium", "firefox"])

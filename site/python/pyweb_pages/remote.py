@@ -35,6 +35,11 @@ async def describe() -> dict[str, Any]:
     }
 
 
+async def self_test() -> tuple[bool, str]:
+    report = await ps.self_test()
+    return report.ok, str(report)
+
+
 async def call(request: str, cwd: str, path: list[str], modules: dict[str, str]) -> dict[str, Any]:
     from . import project, pytest_fixtures  # They need pytest, which pages and scripts lack.
 

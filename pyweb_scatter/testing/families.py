@@ -1,0 +1,71 @@
+"""One small call for each family of kernels, and its twin in NumPy.
+
+Sizes span several workgroups and end within one. Floats that are summed are whole numbers, so that
+any order gives the same bits.
+"""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy
+from numpy.typing import NDArray
+
+from .. import ops, reference, tuning
+from ..explanation import explain
+from ..planner.strategies.scatter import STRATEGIES
+
+_COUNT = 3001
+_SLOTS = 211
+
+
+class Trial(NamedTuple):
+    on_gpu: Callable[[], Any]
+    on_host: Callable[[], NDArray[Any]]
+    tolerance: float = 0
+    """Relative."""
+
+
+def trials() -> dict[str, Trial]:
+    ids, whole = _ids(_SLOTS), _ids(100).astype(numpy.float32)
+    table = whole[: 4 * _SLOTS].reshape(_SLOTS, 4)
+    return {
+        "gather": _operator("gather", table, ids),
+        "gather of bytes": _operator("gather", table.astype(numpy.uint8), ids % 4, axis=1),
+        **dict(_strategies()),
+        "deterministic sum": _scatter(_SLOTS, whole, reduction="add", deterministic=True),
+        "float64 sum": _scatter(_SLOTS, whole.astype(float) + 2.0**32, reduction="add"),
+    }
+
+
+def _strategies() -> Iterator[tuple[str, Trial]]:
+    """For each strategy, the first sample that can be forced to take it."""
+    whole = _ids(100).astype(numpy.float32)
+    samples = [_scatter(_SLOTS, whole, reduction="add"), _scatter(100_003, whole, reduction="add")]
+    samples.append(_scatter(_SLOTS, whole))
+    for strategy in STRATEGIES:
+        for sample in samples:
+            forced = partial(_forced, strategy, sample.on_gpu)
+            if explain(forced).strategy == strategy:
+                yield f"scatter, {strategy}", sample._replace(on_gpu=forced)
+                break
+
+
+def _forced(strategy: str, call: Callable[[], Any]) -> Any:
+    with tuning.override(strategy=strategy):
+        return call()
+
+
+def _scatter(slots: int, updates: NDArray[Any], **options: Any) -> Trial:
+    data = numpy.ones(slots, updates.dtype)
+    return _operator("scatter_nd", data, _ids(slots)[:, None], updates, **options)
+
+
+def _operator(name: str, *args: Any, **options: Any) -> Trial:
+    on_gpu, on_host = (partial(getattr(side, name), *args, **options) for side in (ops, reference))
+    return Trial(on_gpu, on_host)
+
+
+def _ids(top: int) -> NDArray[numpy.int32]:
+    """In no order, and crowded near 0, so that updates contend."""
+    return (top * (numpy.arange(_COUNT) * 0.6180339887 % 1) ** 3).astype(numpy.int32)

@@ -1,0 +1,30 @@
+"""`ps.self_test()` covers the kernels, and tells of those that are wrong."""
+
+import pytest
+
+import pyweb_scatter as ps
+from pyweb_scatter.planner.strategies.scatter import STRATEGIES
+from pyweb_scatter.testing import adapter, families
+
+
+def test_every_strategy_is_tried():
+    assert {f"scatter, {strategy}" for strategy in STRATEGIES} <= families.trials().keys()
+
+
+@pytest.mark.webgpu
+async def test_failures_are_reported_and_stop_nothing(monkeypatch):
+    right = families.trials()["gather"]
+    trials = {
+        "wrong": right._replace(on_host=lambda: right.on_host() + 1),
+        "broken": right._replace(on_gpu=lambda: ps.gather([1], ps.asarray([7]))),
+        "right": right,
+    }
+    monkeypatch.setattr(adapter, "trials", lambda: trials)
+    steps = []
+    report = await ps.self_test(lambda *step: steps.append(step))
+    assert steps == [("wrong", 0, 3), ("broken", 1, 3), ("right", 2, 3)]
+    assert not report.ok
+    tally, _, named_adapter, _, wrong, broken = str(report).splitlines()
+    assert (tally, named_adapter) == ("1 passed, 2 failed", f"adapter: {ps.info()['adapter']}")
+    assert wrong.startswith("FAILED wrong: element [0, 0] is 0.0; expected 1.0")
+    assert broken.startswith("FAILED broken: IndexError: index 7 is out of bounds")
