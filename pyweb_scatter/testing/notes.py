@@ -22,9 +22,11 @@ def misspelt(parent: Mapping[str, Any], fields: Fields) -> str | None:
     for key, value in parent.items():
         if key in fields:
             continue
-        for field in absent:
-            if _is_a(value, fields[field]) and _resembles(key, field, isinstance(value, str)):
-                return f"{key!r:.60} is not a field; did you mean {field!r}?"
+        fitting = [field for field in absent if _is_a(value, fields[field])]
+        likeness = {field: _likeness(key, field, isinstance(value, str)) for field in fitting}
+        if max(likeness.values(), default=0) >= _ALIKE:
+            meant = max(likeness, key=likeness.__getitem__)
+            return f"{key!r:.60} is not a field; did you mean {meant!r}?"
     return None
 
 
@@ -40,11 +42,11 @@ def _is_a(value: Any, kind: type | tuple[type, ...]) -> bool:
     return isinstance(value, kind) and not isinstance(value, bool)
 
 
-def _resembles(key: str, field: str, holds_text: bool) -> bool:
+def _likeness(key: str, field: str, holds_text: bool) -> float:
     key, field = key.strip().lower(), field.lower()
     if _SYNONYMS.get(key, key) == field:
-        return True
+        return 1
     # Text under a similar name may well be a note, and "_data" or "//data" is commented out.
     if holds_text or not key[:1].isalpha() or len(key) > 2 * len(field):
-        return False
-    return SequenceMatcher(None, key, field).ratio() >= _ALIKE
+        return 0
+    return SequenceMatcher(None, key, field).ratio()
