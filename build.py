@@ -2,6 +2,7 @@
 
     python build.py serve     build the site and serve it on loopback
     python build.py test      run every test; further arguments go to pytest
+    python build.py oldest    run the desktop tests on the oldest NumPy, Jinja2 and pytest allowed
     python build.py lint      run ruff, mypy, ESLint and tsc
     python build.py bench     run the benchmark, headless
     python build.py lock      rewrite the site's package lock (Python 3.12+)
@@ -11,18 +12,21 @@ Any other `pyweb-scatter` command works too. With `--no-venv` first, it uses thi
 
 import hashlib
 import os
+import re
 import shutil
 import subprocess
 import sys
 import venv
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
 
 
-def run(*command: str | Path) -> None:
-    path = os.pathsep.join(filter(None, (str(ROOT), os.environ.get("PYTHONPATH"))))
+def run(*command: str | Path, imports: str = "") -> None:
+    """`imports` is a folder of packages that go before the installed ones."""
+    path = os.pathsep.join(filter(None, (str(ROOT), imports, os.environ.get("PYTHONPATH"))))
     if status := subprocess.call(command, env=os.environ | {"PYTHONPATH": path}):
         sys.exit(status)
 
@@ -52,6 +56,16 @@ def lint(python: Path) -> None:
     run(npm, "run", "lint")
 
 
+def test_oldest(python: Path, arguments: list[str]) -> None:
+    project = (ROOT / "pyproject.toml").read_text(encoding="utf-8")
+    pins = ["==".join(pin) for pin in re.findall(r'"(numpy|jinja2|pytest)>=([\d.]+)', project)]
+    print(f"Testing with {', '.join(pins)}", file=sys.stderr)
+    with TemporaryDirectory() as folder:
+        run(python, "-m", "pip", "install", "--quiet", "--target", folder, *pins)
+        desktop = ("--ignore", "tests/browser", "-m", "not webgpu")
+        run(python, "-m", "pytest", *desktop, *arguments, imports=folder)
+
+
 def main(arguments: list[str]) -> None:
     own_python = arguments[:1] == ["--no-venv"]
     command, *rest = arguments[own_python:] or ["--help"]
@@ -60,12 +74,14 @@ def main(arguments: list[str]) -> None:
         return
     if sys.version_info < (3, 11):  # noqa: UP036
         sys.exit("pyweb-scatter needs Python 3.11 or later")
-    develops = command in ("test", "lint")
+    develops = command in ("test", "oldest", "lint")
     python = Path(sys.executable) if own_python else environment("dev" if develops else "site")
     if develops:
         os.chdir(ROOT)
     if command == "test":
         run(python, "-m", "pytest", *rest)
+    elif command == "oldest":
+        test_oldest(python, rest)
     elif command == "lint":
         lint(python)
     elif command == "lock":

@@ -20,6 +20,8 @@ jobs:
       - uses: actions/setup-node@v4
         with:
           node-version: 22
+      # The runner has Chrome and Firefox. This gives Firefox its software adapter.
+      - run: sudo apt-get update && sudo apt-get install --yes mesa-vulkan-drivers
       - run: .ci/run
 
   build:

@@ -9,15 +9,15 @@ from pathlib import Path
 
 from suites import ROOT
 
-ENVIRONMENT = {
-    name: value
-    for name, value in os.environ.items()
-    if name != "PYTHONPATH" and not name.startswith("PYTEST_")
-}
+
+def environment(**settings):
+    """Ours, without what would lead a program to the checkout."""
+    unwanted = ("PYTHONPATH", "PYTEST_")
+    return {k: v for k, v in os.environ.items() if not k.startswith(unwanted)} | settings
 
 
 def run(*command, cwd=None, env=None):
-    env = ENVIRONMENT | (env or {})
+    env = environment(**env or {})
     return subprocess.run(command, cwd=cwd, env=env, capture_output=True, text=True, timeout=600)
 
 

@@ -13,7 +13,7 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
-from installed import ENVIRONMENT, run, write_files
+from installed import environment, run, write_files
 from suites import OWN
 
 from pyweb_scatter.host import assets, settings
@@ -167,7 +167,7 @@ def test_stopping_leaves_no_noise_and_no_files(programs, tmp_path, number):
         TemporaryDirectory() as scratch,  # Chromium needs a short path for a socket.
         subprocess.Popen(
             [programs / "pyweb-scatter", "run", "--timeout", "60", tmp_path / "main.py"],
-            env=ENVIRONMENT | {"TMPDIR": scratch},
+            env=environment(TMPDIR=scratch),
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             start_new_session=True,
@@ -195,7 +195,7 @@ def test_bench(cli, tmp_path):
 def test_serve_gives_only_the_site_and_only_to_loopback(programs, tmp_path):
     (tmp_path / "secret.txt").write_text("not part of the site")
     command = [programs / "pyweb-scatter", "serve", "--port", "0"]
-    options = {"cwd": tmp_path, "env": ENVIRONMENT | {"TMPDIR": str(tmp_path)}, "text": True}
+    options = {"cwd": tmp_path, "env": environment(TMPDIR=str(tmp_path)), "text": True}
     with subprocess.Popen(command, stdout=subprocess.PIPE, **options) as server:
         try:
             line = next(line for line in server.stdout if line.startswith("Serving"))
