@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import partial
 from inspect import signature
 from pathlib import Path
+from typing import Any
 from unittest import TestCase
 
 import pytest
@@ -63,7 +64,8 @@ def webgpu(
         with runtime.start() as browser:
             workspace = Workspace(browser, requirements, files)
             workspace.packages.append("pytest")
-            pytestconfig.stash[_ADAPTER] = browser.describe()["adapter"]
+            adapter = pytestconfig.stash[_ADAPTER] = browser.describe()["adapter"]
+            getattr(pytestconfig, "workeroutput", {})["webgpu_adapter"] = adapter
             yield Remote(browser, workspace, root, scratch=tmp_path_factory.getbasetemp())
     except HostError as error:
         raise pytest.fail.Exception(str(error), pytrace=False) from None
@@ -131,6 +133,13 @@ def _fixtures_patches(item: pytest.Function, arguments: dict[str, object]) -> li
             f"a monkeypatch by the fixture {' or '.join(map(repr, users))} cannot reach the "
             f"browser: {error}. Patch inside the test instead."
         ) from None
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_testnodedown(node: Any) -> None:
+    """Under pytest-xdist, only the workers have met the adapter."""
+    if adapter := getattr(node, "workeroutput", {}).get("webgpu_adapter"):
+        node.config.stash[_ADAPTER] = adapter
 
 
 def pytest_terminal_summary(terminalreporter: "pytest.TerminalReporter") -> None:

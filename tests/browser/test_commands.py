@@ -50,6 +50,7 @@ def test_doctor_says_what_to_fix(cli, browser):
     assert f"to fix: PYWEB_SCATTER_BROWSER is 'no-such-{browser}'" in done.stdout
 
 
+@pytest.mark.firefox
 def test_check(cli, tmp_path):
     right, _, *others = json.loads((OWN / "scatter_nd.json").read_text())["cases"]
     wrong = json.loads(json.dumps(right)) | {"name": "add_repeated <größe>"}
