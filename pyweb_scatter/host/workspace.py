@@ -45,7 +45,7 @@ class Workspace:
         if self._python is None or self._python is not self._runtime.python:
             self._call("install", self.packages)
             self._python, self._sent = self._runtime.python, {}
-        self._send(self.files - self._sent.keys())
+        self._send({path for path in self.files - self._sent.keys() if path.exists()})
 
     def update(self, folder: Path) -> None:
         """Sends the files of `folder` that are new, or have changed since they were sent."""

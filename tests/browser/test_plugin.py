@@ -102,6 +102,7 @@ def patched(monkeypatch, tmp_path):
     monkeypatch.setitem(mine.SETTINGS, "mode", "fake")
     monkeypatch.delitem(mine.SETTINGS, "old")
     monkeypatch.setenv("MINE", "set")
+    monkeypatch.setattr("anyio.sleep", None)  # The browser has no anyio.
     (tmp_path / "here").touch()
     monkeypatch.chdir(tmp_path)
 

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pkgutil import resolve_name
 from typing import Any
 
@@ -17,7 +17,8 @@ def fixtures(names: list[str], patches: list[tuple[Any, ...]]) -> Iterator[dict[
         monkeypatch = stack.enter_context(pytest.MonkeyPatch.context())
         for method, target, arguments in patches:
             lenient = {} if method == "setitem" else {"raising": False}
-            getattr(monkeypatch, method)(resolve_name(target), *arguments, **lenient)
+            with suppress(ModuleNotFoundError):  # Then nothing here could see the patch.
+                getattr(monkeypatch, method)(resolve_name(target), *arguments, **lenient)
         makers: dict[str, Callable[[], object]] = {
             "monkeypatch": lambda: monkeypatch,
             "capsys": lambda: stack.enter_context(_capture(SysCapture)),
