@@ -1,4 +1,4 @@
-// What the demo and the benchmark page share.
+// Small helpers that every page shares.
 import { Python } from "./python.js";
 
 /** @param {string} id @returns {any} */
@@ -27,8 +27,33 @@ export function advance(bar, { done, total }) {
   Object.assign(bar, { hidden: false, max: total, value: done });
 }
 
-/** @param {number} value */
-export const figure = (value) => (value < 100 ? value.toPrecision(3) : value.toFixed(0));
+/** Three significant digits. @param {number} value */
+export const figure = (value) => value.toLocaleString("en", { maximumSignificantDigits: 3 });
+
+/** @param {number} ms */
+export const duration = (ms) => (ms < 1000 ? `${figure(ms)} ms` : `${figure(ms / 1000)} s`);
+
+/** @param {number} speedUp Their time over ours. */
+export const comparison = (speedUp) =>
+  speedUp >= 1 ? `${figure(speedUp)}× faster` : `${figure(1 / speedUp)}× slower`;
+
+/**
+ * Copies `text`, and says on the button how it went.
+ * @param {HTMLElement | SVGElement} button
+ * @param {() => string | Promise<string>} text
+ */
+export function copyOnClick(button, text) {
+  const label = button.textContent;
+  button.onclick = async () => {
+    try {
+      await navigator.clipboard.writeText(await text());
+      button.textContent = "Copied";
+    } catch {
+      button.textContent = "Could not copy";
+    }
+    setTimeout(() => (button.textContent = label), 2000);
+  };
+}
 
 /**
  * Loads Python and the GPU, and then enables the page or says why it cannot.
@@ -58,20 +83,4 @@ export async function start(listeners) {
   }
   byId("all").disabled = false;
   return { python, isSoftware: info.is_software };
-}
-
-/**
- * Copies `text`, and says on the button how it went.
- * @param {HTMLButtonElement} button
- * @param {() => string} text
- */
-export function copyOnClick(button, text) {
-  const label = button.textContent;
-  button.onclick = async () => {
-    button.textContent = await navigator.clipboard.writeText(text()).then(
-      () => "Copied",
-      () => "The browser did not allow copying",
-    );
-    setTimeout(() => (button.textContent = label), 2000);
-  };
 }

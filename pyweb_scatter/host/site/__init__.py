@@ -6,10 +6,13 @@ from pathlib import Path
 from .. import assets
 from .folder import replacing
 from .notebook import add_notebook, can_build_notebook
+from .pages import add_pages
 from .python import add_python
 from .sources import SOURCES
 
 __all__ = ["SOURCES", "build", "can_build_notebook"]
+
+_NOT_SERVED_AS_THEY_ARE = shutil.ignore_patterns("pages", "programs", "python")
 
 
 def build(
@@ -27,8 +30,10 @@ def build(
         HostError: If the folder is of another kind, or a download fails. Nothing has changed then.
     """
     with replacing(folder) as draft:
-        shutil.copytree(SOURCES, draft, ignore=shutil.ignore_patterns("python"), dirs_exist_ok=True)
+        shutil.copytree(SOURCES, draft, ignore=_NOT_SERVED_AS_THEY_ARE, dirs_exist_ok=True)
         add_python(draft / "pyodide", kernel=notebook)
+        if pages:
+            add_pages(draft)
         for package in assets.PEERS if peers else ():
             shutil.copytree(assets.npm_folder(package), draft / "peers", dirs_exist_ok=True)
         if notebook:

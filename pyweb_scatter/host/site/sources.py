@@ -2,6 +2,6 @@
 
 from ...planner.render import SHADERS
 
-ROOT = SHADERS.parent
+ROOT = SHADERS.parent.resolve()
 """Holds README.md, docs/, shaders/ and site/."""
 SOURCES = ROOT / "site"

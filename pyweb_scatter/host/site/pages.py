@@ -1,0 +1,33 @@
+"""Fills the templates in site/pages/."""
+
+import shutil
+from pathlib import Path
+from typing import Any
+
+import jinja2
+
+from ... import __version__
+from .libraries import add_libraries
+from .manual import DOCS, TUTORIAL, Manual
+from .sources import SOURCES
+
+
+def add_pages(folder: Path) -> None:
+    templates = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(SOURCES / "pages"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+    )
+
+    def write(address: str, template: str, **context: Any) -> None:
+        root = "../" * address.count("/") or "./"
+        shared = {"root": root, "address": address, "version": __version__, "tutorial": TUTORIAL}
+        html = templates.get_template(template).render(shared | context)
+        (folder / address).write_text(html, encoding="utf-8")
+
+    add_libraries(folder / "vendor")
+    manual = Manual()
+    shutil.copytree(DOCS, folder / "manual", ignore=shutil.ignore_patterns("*.md"))
+    chapters = manual.chapters()
+    for chapter in chapters:
+        write(f"manual/{chapter.address}", "manual.html", chapter=chapter, chapters=chapters)
