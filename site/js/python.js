@@ -6,7 +6,7 @@ export class Python {
   #pending = new Map();
   #calls = 0;
   /** @type {Error | undefined} Why the worker is gone. */
-  #stopped;
+  stopped;
 
   /** @param {(event: string, value: any) => void} hear Gets what Python says unasked. */
   constructor(hear) {
@@ -36,7 +36,7 @@ export class Python {
    * @returns {Promise<string>} JSON.
    */
   send(target, json, attachment) {
-    if (this.#stopped) return Promise.reject(this.#stopped);
+    if (this.stopped) return Promise.reject(this.stopped);
     const id = ++this.#calls;
     /** @type {PromiseWithResolvers<string>} */
     const pending = Promise.withResolvers();
@@ -48,8 +48,8 @@ export class Python {
   /** @param {string} why The error of every call that is pending, or still to come. */
   stop(why) {
     this.#worker.terminate();
-    this.#stopped ??= new Error(why);
-    for (const { reject } of this.#pending.values()) reject(this.#stopped);
+    this.stopped ??= new Error(why);
+    for (const { reject } of this.#pending.values()) reject(this.stopped);
     this.#pending.clear();
   }
 }

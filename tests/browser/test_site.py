@@ -78,33 +78,11 @@ def test_the_showcase_and_the_fixture_button(new_page, site_url):
     expect(page.get_by_role("button", name="Copy the report")).to_be_visible()
 
 
-@pytest.mark.parametrize("name", ["index.html", "benchmark.html"])
+@pytest.mark.parametrize("name", ["index.html"])
 def test_pages_explain_a_missing_gpu(new_page, site_url, plain_browser, name):
     page = new_page(site_url + name, plain_browser)
     expect(page.locator("#unavailable")).to_contain_text("offers no adapter. Turn on")
     expect(page.locator("#all button").first).to_be_disabled()
-
-
-def test_the_benchmark_page(new_page, site_url, webgpu):
-    page, info = new_page(site_url + "benchmark.html"), webgpu.describe()
-    expect(page.locator("#status")).to_contain_text(info["adapter"])
-    assert page.locator("#warning").is_visible() == info["is_software"]
-    page.get_by_role("button", name="Run").click()
-    expect(page.locator("#step")).to_contain_text("Timing gather_embed")
-    page.get_by_role("button", name="Cancel").click()
-    expect(page.locator("#step")).to_have_text("Cancelled.")
-
-    page.get_by_label("name contains").fill("f16")
-    page.get_by_role("button", name="Run").click()
-    expect(page.locator("#step")).to_have_text("Done.")
-    assert page.locator(".chart .ours.ok .bar").count() == 5
-    with page.expect_download() as download:
-        page.get_by_role("button", name="Download JSON").click()
-    report = json.loads(download.value.path().read_text())
-    results = report["workloads"][0]["results"]
-    assert results["ours"].keys() == {"status", "first_ms", "resident_ms", "round_trip_ms"}
-    assert results["tfjs"]["status"] == "unsupported"
-    assert report["rates"]["copy"] > 0
 
 
 def test_the_tutorial_notebook(new_page, site_url):

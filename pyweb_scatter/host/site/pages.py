@@ -7,6 +7,8 @@ from typing import Any
 import jinja2
 
 from ... import __version__
+from ...benchmark.captions import caption
+from ...benchmark.workloads import GROUPS
 from .libraries import add_libraries
 from .manual import DOCS, TUTORIAL, Manual
 from .sources import SOURCES
@@ -27,6 +29,8 @@ def add_pages(folder: Path) -> None:
 
     add_libraries(folder / "vendor")
     manual = Manual()
+    groups = [(caption(name), [caption(w.name) for w in each]) for name, each in GROUPS.items()]
+    write("benchmark.html", "benchmark.html", groups=groups)
     shutil.copytree(DOCS, folder / "manual", ignore=shutil.ignore_patterns("*.md"))
     chapters = manual.chapters()
     for chapter in chapters:

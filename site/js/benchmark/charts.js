@@ -1,88 +1,71 @@
-// Draws a benchmark report.
-import { byId, element, figure } from "../page.js";
+// The benchmark's two kinds of chart.
+/* global d3, Plot */
+import "vendor/d3/d3.min.js";
+import "vendor/plot/plot.umd.min.js";
+import { comparison } from "../page.js";
+
+const STYLE = { fontSize: "12px", fontFamily: "inherit" };
 
 /**
- * @typedef {{status: string, note?: string} & Record<string, any>} Result
- * @typedef {{name: string, inputs: string, results: Record<string, Result>}} Row
- * @typedef {object} Report Rates and targets come last.
- * @property {Row[]} workloads
- * @property {Record<string, number>} [rates]
- * @property {{what: string, value: number, bound: string, met: boolean}[]} [targets]
+ * Times as bars from zero, on a linear scale: a bar that is 95 times as long took 95 times as long.
+ * @param {{who: string, ms: number, text: string, colour: string}[]} bars
+ * @param {number} width
  */
-
-/** @type {Record<string, string>} */
-const NAMES = {
-  ours: "pyweb-scatter",
-  "ours-deterministic": "… deterministic",
-  "ours-unfused": "… in two calls",
-  numpy: "NumPy",
-  "ort-jsep": "ORT Web, JSEP",
-  "ort-webgpu": "ORT Web, native",
-  tfjs: "TensorFlow.js",
-};
-
-/**
- * @param {Report | undefined} report
- * @param {string} measure
- */
-export function drawReport(report, measure) {
-  const { workloads = [], rates, targets = [] } = report ?? {};
-  byId("results").hidden = !workloads.length;
-  byId("charts").replaceChildren(...withStudies(workloads).map((row) => chart(row, measure)));
-  byId("summary").hidden = !rates;
-  if (!rates) return;
-  byId("rates").textContent =
-    `A plain shader copy moves ${figure(rates.copy)} GB/s, read plus written. ` +
-    `Upload runs at ${figure(rates.upload)} GB/s, and read-back at ${figure(rates.read_back)}.`;
-  byId("targets").replaceChildren(
-    ...targets.map(({ what, value, bound, met }) =>
-      line(met ? "" : "wrong", what, figure(value), bound, met ? "met" : "missed"),
-    ),
-  );
-}
-
-/** @param {Row[]} rows A row named "base/variation" joins the chart of its base. */
-function withStudies(rows) {
-  /** @type {Record<string, Row>} */
-  const charts = {};
-  for (const row of rows) {
-    const [base, variation] = row.name.split("/");
-    if (variation && charts[base]) charts[base].results[`ours/${variation}`] = row.results.ours;
-    else charts[row.name] = structuredClone(row);
-  }
-  return Object.values(charts);
-}
-
-/**
- * @param {Row} row
- * @param {string} measure
- */
-function chart({ name, inputs, results }, measure) {
-  /** NumPy's arrays are always where it computes, so its one time stands in both comparisons. */
-  const timeOf = (/** @type {string} */ who) =>
-    results[who][who === "numpy" && measure === "resident_ms" ? "round_trip_ms" : measure];
-  const times = Object.keys(results).map(timeOf).filter(Boolean);
-  const floor = Math.min(...times) / 2;
-  const range = Math.log(Math.max(...times, 20 * floor) / floor);
-  const lines = Object.entries(results).flatMap(([who, { status, note = "" }]) => {
-    const time = timeOf(who);
-    if (!time && (status === "ok" || status === "wrong")) return [];
-    const style = `width: ${time ? (100 * Math.log(time / floor)) / range : 0}%`;
-    const text = [time && figure(time), status !== "ok" && status].filter(Boolean).join(" ");
-    const kind = `${status} ${who.startsWith("ours") ? "ours" : ""}`;
-    const bar = element("div", { class: "bar", style });
-    return [line(kind, NAMES[who] ?? who.replace("/", ", "), bar, element("span", { title: note }, text))];
+export function timeBars(bars, width) {
+  return Plot.plot({
+    width,
+    height: 22 * bars.length,
+    margin: 0,
+    marginLeft: 112,
+    marginRight: 96,
+    style: STYLE,
+    x: { axis: null, domain: [0, Math.max(...bars.map(({ ms }) => ms)) || 1] },
+    y: { domain: bars.map(({ who }) => who), label: null, tickSize: 0, padding: 0.3 },
+    marks: [
+      Plot.barX(bars, { x: "ms", y: "who", fill: "colour", rx: 2, insetRight: -1 }),
+      Plot.text(bars, { x: "ms", y: "who", text: "text", textAnchor: "start", dx: 6 }),
+    ],
   });
-  const table = element("table", { class: "chart" }, ...lines);
-  return element("div", {}, element("h3", {}, name), element("small", {}, inputs), table);
 }
 
 /**
- * @param {string} kind
- * @param {string} heading
- * @param {(Node | string)[]} cells
+ * A dot for each workload, with losses to the left of a line and wins to its right.
+ * @param {{title: string, speed_up: number}[]} matches
+ * @param {number} width
  */
-function line(kind, heading, ...cells) {
-  const rest = cells.map((cell) => element("td", {}, cell));
-  return element("tr", { class: kind }, element("th", { scope: "row" }, heading), ...rest);
+export function speedUpDots(matches, width) {
+  const powers = matches.map(({ speed_up }) => Math.log10(speed_up));
+  const [low, high] = [Math.floor(Math.min(-1, ...powers)), Math.ceil(Math.max(1, ...powers))];
+  /** @param {number} tick */
+  const label = (tick) => (tick === 1 ? "equal" : comparison(tick).replace(" ", "\n"));
+  return Plot.plot({
+    width,
+    height: 135,
+    marginLeft: 22,
+    marginRight: 22,
+    marginBottom: 52,
+    style: STYLE,
+    x: {
+      type: "log",
+      domain: [10 ** low, 10 ** high],
+      ticks: d3.range(low, high + 1).map((/** @type {number} */ power) => 10 ** power),
+      tickFormat: label,
+      grid: true,
+      label: "A dot for each workload, on a logarithmic scale",
+      labelAnchor: "center",
+      labelArrow: false,
+    },
+    marks: [
+      Plot.ruleX([1]),
+      Plot.dot(
+        matches,
+        Plot.dodgeY("middle", {
+          x: "speed_up",
+          r: 4.5,
+          fill: (/** @type {any} */ match) => (match.speed_up > 1 ? "var(--good)" : "var(--bad)"),
+          title: (/** @type {any} */ match) => `${match.title}: ${comparison(match.speed_up)}`,
+        }),
+      ),
+    ],
+  });
 }
