@@ -1,5 +1,4 @@
 // Small helpers that every page shares.
-import { Python } from "./python.js";
 
 /** @param {string} id @returns {any} */
 export const byId = (id) => document.getElementById(id);
@@ -53,34 +52,4 @@ export function copyOnClick(button, text) {
     }
     setTimeout(() => (button.textContent = label), 2000);
   };
-}
-
-/**
- * Loads Python and the GPU, and then enables the page or says why it cannot.
- * @param {Record<string, (value: any) => void>} listeners
- * @returns {Promise<{python: Python, isSoftware: boolean} | null>}
- */
-export async function start(listeners) {
-  byId("all").disabled = true;
-  const python = new Python((event, value) => {
-    if (event !== "loading") return listeners[event]?.(value);
-    byId("status").textContent = `${value.text}…`;
-    if (value.total) advance(byId("loading"), value);
-  });
-  const info = await python
-    .call("remote.describe")
-    .catch((error) => ({ unavailable: `Python did not load. ${error.message}` }));
-  byId("loading").hidden = true;
-  if (info.unavailable) {
-    byId("status").textContent = "This page computes on the GPU, and cannot reach one.";
-    byId("unavailable").textContent = info.unavailable;
-    return null;
-  }
-  byId("status").textContent = `Running on ${info.adapter}.`;
-  if (info.is_software) {
-    byId("warning").textContent =
-      "This is a software adapter. Its results are right, but its times say nothing about a GPU.";
-  }
-  byId("all").disabled = false;
-  return { python, isSoftware: info.is_software };
 }

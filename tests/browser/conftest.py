@@ -36,8 +36,7 @@ def chromium():
         yield browser
 
 
-@pytest.fixture
-def new_page(chromium):
+def pages(chromium):
     """Opens pages that must not throw, and must not ask for anything beyond loopback."""
     contexts, problems = [], []
 
@@ -58,6 +57,10 @@ def new_page(chromium):
     for context in contexts:
         context.close()
     assert not problems
+
+
+new_page = pytest.fixture(pages, name="new_page")
+new_shared_page = pytest.fixture(pages, name="new_shared_page", scope="module")
 
 
 @pytest.fixture(scope="module")

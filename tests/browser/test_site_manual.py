@@ -1,7 +1,25 @@
 """The manual, rendered into the site."""
 
+import re
+from html import unescape
+from urllib.parse import unquote, urldefrag
+
 from playwright.sync_api import expect
 from visiting import CLIPBOARD, PHONE, copied, cut_off
+
+from pyweb_scatter.host.site.manual import DOCS
+
+
+def test_every_link_leads_somewhere(site_folder):
+    pages = [*site_folder.glob("*.html"), *site_folder.glob("manual/*.html")]
+    assert {page.stem for page in pages} > {path.stem for path in DOCS.glob("*.md")}
+    for page in pages:
+        for link in re.findall(r'<[^>]* (?:href|src)="([^":]*)"', page.read_text("utf-8")):
+            address, anchor = urldefrag(unquote(unescape(link)))
+            target = page.parent / address.partition("?")[0] if address else page
+            assert target.is_file(), f"{page.name} links to {link}"
+            if anchor:
+                assert f'id="{anchor}"' in target.read_text("utf-8"), f"{page.name} has {link}"
 
 
 def test_reading_on_a_phone(new_page, site_url, site_folder):

@@ -29,6 +29,14 @@ def add_pages(folder: Path) -> None:
 
     add_libraries(folder / "vendor")
     manual = Manual()
+    (wheel,) = folder.glob("pyodide/pyweb_scatter-*.whl")
+    write(
+        "index.html",
+        "front.html",
+        speed_up=manual.speed_up(),
+        wheel=f"pyodide/{wheel.name}",
+    )
+    write("playground.html", "playground.html")
     groups = [(caption(name), [caption(w.name) for w in each]) for name, each in GROUPS.items()]
     write("benchmark.html", "benchmark.html", groups=groups)
     shutil.copytree(DOCS, folder / "manual", ignore=shutil.ignore_patterns("*.md"))

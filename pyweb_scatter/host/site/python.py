@@ -36,7 +36,6 @@ def _add_our_wheels(folder: Path, lock: dict[str, Any]) -> None:
     package |= files_under(ROOT / "shaders", "pyweb_scatter/shaders")
     package = {name: data for name, data in package.items() if not name.startswith(_DESKTOP_ONLY)}
     pages = files_under(SOURCES / "python" / "pyweb_pages", "pyweb_pages")
-    pages |= files_under(SOURCES / "fixtures", "pyweb_pages/fixtures")
     for name, files, needs in (
         ("pyweb-scatter", package, _NEEDS),
         ("pyweb-pages", pages, ("pyweb-scatter",)),

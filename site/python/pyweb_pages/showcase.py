@@ -61,7 +61,7 @@ async def start(canvas: Any) -> dict[str, Any]:
     software = ps.info()["is_software"]
     points = _MAPS * (100_000 if software else 1_400_000)
     _game = game = _Game(canvas.width, points)
-    module = await js.importScript("demo/paint.js")
+    module = await js.importScript("front/paint.js")
     brightest = 30 * points / game.image.size
     game.paint = module.painter(ps.gpu_device(), canvas, game.image.gpu_buffer, brightest, software)
     maps = game.maps()
