@@ -9,6 +9,11 @@ from tempfile import TemporaryDirectory
 from ..programs import run_tool
 from .sources import SOURCES
 
+_OUR_FRAME = b"""
+<link rel="stylesheet" href="../../css/notebook.css">
+<script type="module" src="../../js/notebook/main.js"></script>
+"""
+
 
 def can_build_notebook() -> bool:
     return find_spec("jupyterlite_pyodide_kernel") is not None
@@ -23,3 +28,5 @@ def add_notebook(folder: Path) -> None:
         command = [sys.executable, "-m", "jupyterlite_core", "build", "--no-sourcemaps"]
         command += ["--apps", "lab", "--output-dir", str(folder.resolve() / "notebook")]
         run_tool(command, cwd=work)
+    page = folder / "notebook" / "lab" / "index.html"
+    page.write_bytes(page.read_bytes().replace(b"</head>", _OUR_FRAME + b"</head>"))

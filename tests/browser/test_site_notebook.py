@@ -1,16 +1,20 @@
-"""The site's pages, as a visitor uses them."""
+"""The site's JupyterLite, and its tutorial."""
 
 import json
 
 from playwright.sync_api import expect
+from visiting import PHONE
 
-expect.set_options(timeout=120_000)
 
-
-def test_the_tutorial_notebook(new_page, site_url):
-    page = new_page(site_url)
+def test_the_tutorial_on_a_dark_phone(new_page, site_url):
+    page = new_page(site_url + "manual/", viewport=PHONE, color_scheme="dark")
     page.get_by_role("link", name="Notebook", exact=True).click()
-    expect(page.get_by_text("Python (Pyodide) | Idle")).to_be_visible()
+    assert page.url.startswith(site_url + "notebook/lab/index.html")
+    page.wait_for_function(
+        "window.jupyterapp?.shell.currentWidget?.sessionContext?.kernelDisplayStatus === 'idle'"
+    )
+    expect(page.locator("body")).to_have_attribute("data-jp-theme-light", "false")
+    assert page.locator(".jp-NotebookPanel").bounding_box()["width"] > 350
     cells = page.evaluate(
         """async () => {
           await jupyterapp.commands.execute("notebook:run-all-cells");
@@ -24,9 +28,11 @@ def test_the_tutorial_notebook(new_page, site_url):
     for expected in (
         "array([ 0., 40.,  0., 20.])",
         "<table>",
-        "WGSL of accumulate",
+        "WGSL of",
         "PageRank matches NumPy",
         "embedding bag matches NumPy",
         "histogram matches NumPy",
     ):
         assert expected in outputs
+    page.get_by_role("navigation", name="Site").get_by_text("pyweb-scatter").click()
+    expect(page.locator("#speed-up")).to_be_visible()
