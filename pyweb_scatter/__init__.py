@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from . import reference
 from .array import DeviceArray
 from .creation import asarray, from_gpu_buffer, full, zeros
+from .device import info
 from .edges import Edges
 from .errors import DeviceLostError, WebGPUError, WebGPUUnavailableError
 from .explanation import Explanation, explain
@@ -18,7 +19,8 @@ from .ops import (
     scatter_nd,
     tensor_scatter,
 )
-from .runtime.session import gpu_device, info, init, synchronize
+from .runtime.reading import forbid_reads, synchronize
+from .runtime.session import gpu_device, init
 from .segments import bincount, segment_reduce
 
 if TYPE_CHECKING:
@@ -36,6 +38,7 @@ __all__ = [
     "asarray",
     "bincount",
     "explain",
+    "forbid_reads",
     "from_gpu_buffer",
     "full",
     "gather",

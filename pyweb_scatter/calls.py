@@ -1,132 +1,114 @@
-"""The two families of calls. An operator differs from its kin only in its layout function."""
+"""The two families of calls. An operator differs from its kin only in its layout."""
 
-from collections.abc import Callable, Hashable
-from functools import lru_cache, partial
-from typing import Any, TypeAlias
+from collections.abc import Mapping
 
 from .array import DeviceArray
-from .creation import spread, update_operand
-from .dtypes import REDUCTIONS, DType, Shape, check_reduction, format_of
-from .inputs import choice, raises
-from .launch import Operand, Upload, data_operand, index_operand, is_in_place, launch
-from .planner import layout as layouts
-from .planner.builder import Address
-from .planner.layout import Layout
+from .dtypes import REDUCTIONS, Shape, check_reduction
+from .inputs import choice
+from .planner.address import Lookup
+from .planner.call import Strategy
+from .planner.forms import Form, form_of
+from .planner.layout import Layout, check_updates
 from .planner.strategies import moves
 from .planner.strategies import scatter as scatters
-from .planner.strategies.merge import Scatter
-from .runtime.session import MOST_PLANS, Job
+from .planner.strategies.scatter import ScatterTask
+from .runtime.operands import checked
+from .runtime.running import compute, overwrite, write
+from .runtime.values import Operand
 
-Describe: TypeAlias = Callable[[Shape, Shape, Any], Layout]
 
-
-def gather(
-    describe: Describe,
-    attrs: Hashable,
-    data: Any,
-    indices: Any,
-    out: DeviceArray | None,
-    out_of_bounds: str,
-) -> DeviceArray:
-    data = data_operand(data, "data")
-    indices = index_operand(indices, "indices")
-    strict = raises(out_of_bounds)
-    job, layout = _gather_job(
-        describe, attrs, data._shape, data._dtype, indices._shape, indices._dtype,
-        gpu_checks(indices, strict), out is not None,
-    )  # fmt: skip
-    return launch(job, out, data, bounded(indices, layout, strict))
+def gather(lookup: Lookup, data: Operand, indices: Operand, out: DeviceArray | None) -> DeviceArray:
+    form = form_of(data.form.dtype, lookup.layout.shape)
+    check_out(out, form, {"data": data, "indices": indices})
+    task = moves.GatherTask(checked(indices, lookup), form.dtype)
+    if out is None:
+        return DeviceArray(compute(moves.gather, task, form, indices, data=data))
+    overwrite(out._live(), moves.gather, task, indices, data=data)
+    return out
 
 
 def scatter(
-    describe: Describe,
-    attrs: Hashable,
-    data: Operand,
-    indices: Operand,
-    updates: Operand,
-    reduction: str,
+    lookup: Lookup,
+    arguments: Mapping[str, Operand],
     out: DeviceArray | None,
-    out_of_bounds: str,
-    deterministic: bool,
-    unique: bool,
+    reduction: str = "none",
+    deterministic: bool = False,
+    unique: bool = False,
 ) -> DeviceArray:
-    strict = raises(out_of_bounds)
-    in_place = out is not None and is_in_place(out, data)
-    job, layout = _scatter_job(
-        describe, attrs, data._shape, data._dtype, indices._shape, indices._dtype, updates._shape,
-        choice(reduction, "reduction", REDUCTIONS), gpu_checks(indices, strict), out is not None,
-        in_place, bool(deterministic), bool(unique),
-    )  # fmt: skip
-    indices = bounded(indices, layout, strict)
-    if in_place:
-        return launch(job, out, indices, spread(updates))
-    return launch(job, out, indices, spread(updates), data)
+    """`arguments` are the data, indices and updates, by the names that the caller knows."""
+    data, indices, updates = arguments.values()
+    form = form_of(data.form.dtype, data.form.shape)
+    check_reduction(choice(reduction, "reduction", REDUCTIONS), form.dtype)
+    check_out(out, form, arguments, old=data)
+    task = ScatterTask(checked(indices, lookup), reduction, "", bool(deterministic), bool(unique))
+    return reduce_onto(data, out, scatters.scatter, task, indices, updates)
 
 
-def scatter_operands(data: Any, indices: Any, updates: Any) -> tuple[Operand, Operand, Operand]:
-    data = data_operand(data, "data")
-    return data, index_operand(indices, "indices"), update_operand(updates, data._dtype, "updates")
+def reduce_by_id(
+    shape: Shape,
+    lookup: Lookup,
+    arguments: Mapping[str, Operand],
+    out: DeviceArray | None,
+    reduction: str = "add",
+    deterministic: bool = False,
+) -> DeviceArray:
+    """A scatter with no old values. `arguments` are the ids and the values."""
+    ids, values = arguments.values()
+    form = form_of(values.form.dtype, shape)
+    check_reduction(reduction, form.dtype)
+    check_out(out, form, arguments)
+    task = ScatterTask(checked(ids, lookup), reduction, "", bool(deterministic))
+    return reduce_onto(form, out, scatters.scatter, task, ids, values)
 
 
-def gpu_checks(indices: Operand, strict: bool) -> bool:
-    """Indices from the host are checked there, so that the call itself can raise."""
-    return strict and type(indices) is not Upload
+def reduce_onto(
+    old: Operand | Form,
+    out: DeviceArray | None,
+    strategy: Strategy,
+    task: ScatterTask,
+    *operands: Operand,
+    **buffers: Operand,
+) -> DeviceArray:
+    """Scatters onto the `old` values, or onto none if it is only their form."""
+    if isinstance(old, Operand):
+        if out is not None and old.is_prefix and old.coincides(out._live()):
+            write(old, "update", strategy, task._replace(old="out"), *operands, **buffers)
+            return out
+        task, buffers["data"] = task._replace(old="data"), old
+        old = form_of(old.form.dtype, old.form.shape)
+    if out is None:
+        return DeviceArray(compute(strategy, task, old, *operands, **buffers))
+    overwrite(out._live(), strategy, task, *operands, **buffers)
+    return out
 
 
-def bounded(indices: Operand, layout: Layout, strict: bool) -> Operand:
-    if type(indices) is Upload:
-        indices.bounds = layout, strict
-    return indices
+def check_out(
+    out: DeviceArray | None,
+    form: Form,
+    arguments: Mapping[str, Operand],
+    old: Operand | None = None,
+) -> None:
+    """`out` may be none of the `arguments`, except the first if that is `old`."""
+    if out is None:
+        return
+    if not isinstance(out, DeviceArray):
+        raise TypeError(f"out is a {type(out).__name__}; expected a DeviceArray")
+    if out.dtype != form.dtype:
+        raise TypeError(f"out has dtype {out.dtype}; expected {form.dtype}")
+    if out.shape != form.shape:
+        raise ValueError(f"out has shape {out.shape}; expected {form.shape}")
+    target = out._writable("out")
+    for position, (name, x) in enumerate(arguments.items()):
+        in_place = position == 0 and x is old and x.coincides(target)
+        overlaps = x.storage is target.storage and x.is_whole and target.is_whole
+        if overlaps and not in_place:
+            raise ValueError(f"out shares its memory with {name}; expected a separate array")
 
 
-@lru_cache(MOST_PLANS)
-def _gather_job(
-    describe: Describe,
-    attrs: Hashable,
-    data: Shape,
-    dtype: DType,
-    indices: Shape,
-    index_dtype: DType,
-    strict: bool,
-    guarded: bool,
-) -> tuple[Job, Layout]:
-    layout = describe(data, indices, attrs)
-    address = Address(layout, format_of(index_dtype), strict)
-    strategy = partial(moves.gather, address=address, dtype=dtype)
-    return Job(layout.shape, dtype, ("data", "indices"), strategy, guarded), layout
-
-
-@lru_cache(MOST_PLANS)
-def _scatter_job(
-    describe: Describe,
-    attrs: Hashable,
-    data: Shape,
-    dtype: DType,
-    indices: Shape,
-    index_dtype: DType,
-    updates: Shape,
-    reduction: str,
-    strict: bool,
-    guarded: bool,
-    in_place: bool,
-    deterministic: bool,
-    unique: bool,
-) -> tuple[Job, Layout]:
-    check_reduction(reduction, dtype)
-    layout = describe(data, indices, attrs)
-    layouts.check_updates(layout, updates)
-    task = Scatter(
-        layout.rows,
-        layout.slots,
-        layout.width,
-        dtype,
-        reduction,
-        old="out" if in_place else "data",
-        scalar_updates=not updates,
-        deterministic=deterministic,
-        unique=unique,
-    )
-    address = Address(layout, format_of(index_dtype), strict)
-    strategy = partial(scatters.scatter, job=task, address=address)
-    names = ("indices", "updates") if in_place else ("indices", "updates", "data")
-    return Job(data, dtype, names, strategy, guarded, overwrites=not in_place), layout
+def fit_updates(layout: Layout, updates: Operand, tuples: Shape = ()) -> Operand:
+    """`updates`, if it has the shape that `layout` needs."""
+    form = updates.form
+    if form.shape == (0,) and 0 in layout.shape:  # An empty list shows no further axes.
+        return updates._replace(form=form_of(form.dtype, layout.shape))
+    check_updates(layout, form.shape, tuples)
+    return updates

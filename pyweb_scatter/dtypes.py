@@ -50,6 +50,11 @@ def format_of(dtype: DType) -> Format:
     return Format(dtype.kind, dtype.itemsize * 8)
 
 
+def widened(dtype: DType) -> DType:
+    """The dtype of at least 32 bits in which kernels add up values of `dtype`."""
+    return dtype if dtype.itemsize >= 4 else np.dtype(dtype.kind.replace("b", "u") + "4")
+
+
 def supported(dtype: DType, name: str) -> DType:
     """Returns `dtype` in native byte order, or raises if the GPU cannot hold it."""
     native = _NATIVE.get((dtype.kind, dtype.itemsize))

@@ -1,27 +1,27 @@
 """Edges grouped once, for loops that gather, multiply and scatter along them many times."""
 
-from collections.abc import Callable
-from functools import lru_cache, partial
-from math import prod
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from .array import DeviceArray, to_shape
-from .calls import bounded, gpu_checks
-from .creation import asarray, spread, update_operand
-from .dtypes import REDUCTIONS, DType, Shape, check_cast, check_reduction, format_of
-from .inputs import choice, raises
-from .launch import Operand, data_operand, index_operand, is_in_place, launch, rehearsing
+from . import calls
+from .array import DeviceArray
+from .dtypes import REDUCTIONS, DType, check_cast, check_reduction, widened
+from .inputs import bounds_rule, choice, to_shape
 from .ops import OutOfBounds
-from .planner.builder import Address, Builder
+from .planner.address import Lookup
+from .planner.forms import form_of
 from .planner.layout import take
-from .planner.strategies import graph
-from .planner.strategies.merge import Scatter
-from .runtime.session import MOST_PLANS, Job
+from .planner.strategies.grouping import group, reduce_edges
+from .planner.strategies.scatter import ScatterTask
+from .runtime import views
+from .runtime.arithmetic import apply, cast, from_parts, parts, where
+from .runtime.lookups import INT32, Index, in_range, position, take_rows
+from .runtime.operands import checked, data_operand, index_operand, update_operand
+from .runtime.running import compute_several, copy
+from .runtime.values import Operand
 from .segments import Combining
-
-_WORD = np.dtype(np.uint32)
 
 
 class Edges:
@@ -30,9 +30,15 @@ class Edges:
     Later changes to the inputs do not affect it.
 
     Args:
+        sources, targets: Integers, in one dimension.
         weights: One for each edge. Without them, every edge weighs 1.
         shape: `(n_targets, n_sources)`, as of the sparse matrix that the edges make.
-        out_of_bounds: With "ignore", an edge with either end out of range is dropped.
+        out_of_bounds: With "ignore", an edge with either end out of range is dropped. With
+            "drop", a negative end is out of range too.
+
+    Raises:
+        IndexError: For an end out of range: here or, if it is in a DeviceArray, on reading a
+            result of `reduce`.
     """
 
     def __init__(
@@ -48,28 +54,28 @@ class Edges:
         if len(dims) != 2:
             raise ValueError(f"shape is {shape}; expected (n_targets, n_sources)")
         sources, targets = index_operand(sources, "sources"), index_operand(targets, "targets")
-        if len(sources._shape) != 1:
-            raise ValueError(f"sources has shape {sources._shape}; expected one dimension")
+        line = sources.form.shape
+        if len(line) != 1:
+            raise ValueError(f"sources has shape {line}; expected one dimension")
         weights = None if weights is None else data_operand(weights, "weights")
         for name, operand in (("targets", targets), ("weights", weights)):
-            if operand is not None and operand._shape != sources._shape:
+            if operand is not None and operand.form.shape != line:
                 raise ValueError(
-                    f"{name} has shape {operand._shape}; expected {sources._shape}, as sources has"
+                    f"{name} has shape {operand.form.shape}; expected {line}, as sources has"
                 )
-        self._shape = n_targets, _ = dims[0], dims[1]
-        count: int = sources._shape[0]
-        self._count = count
+        self._shape = n_targets, n_sources = dims[0], dims[1]
+        self._count: int = line[0]
 
-        strict = raises(out_of_bounds)
-        resolved = self._along(1, graph.resolve_sources, sources, strict)
-        entries = self._along(0, graph.sort_targets, targets, strict, resolved)
-        self._links = launch(_follow_job((count, 2), _WORD, True), None, entries, resolved)
-        self._offsets = launch(_offsets_job(count, n_targets), None, entries)
-        # The weights as given come first; then their casts, made on first use.
-        self._weights: dict[DType, DeviceArray] = {}
-        if weights is not None:
-            job = _follow_job((count,), weights._dtype, False)
-            self._weights[weights._dtype] = launch(job, None, entries, weights)
+        sources = _positions(sources, n_sources, 1, out_of_bounds)
+        targets = _positions(targets, n_targets, 0, out_of_bounds)
+        slots = where(apply(np.less, sources, 0), sources, targets, INT32)
+        lookup = Lookup(take((n_targets,), line, 0), wraps=False)
+        forms = form_of(INT32, (self._count, 2)), form_of(INT32, (n_targets + 1,))
+        entries, offsets = map(DeviceArray, compute_several(group, lookup, forms, slots))
+        order = entries[:, 1]._usable()
+        self._entries, self._offsets = entries, offsets
+        self._sources = DeviceArray(copy(take_rows(sources, order)))
+        self._weights = weights and DeviceArray(copy(take_rows(weights, order)))
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -79,13 +85,14 @@ class Edges:
         return self._count
 
     def __repr__(self) -> str:
-        weights = next(iter(self._weights), None)
+        weights = None if self._weights is None else self._weights.dtype
         return f"Edges({self._count} edges, shape={self._shape}, weights={weights})"
 
     def release(self) -> None:
         """Frees the GPU memory now, and not when the last reference goes."""
-        for array in (self._links, self._offsets, *self._weights.values()):
-            array.release()
+        for array in (self._entries, self._offsets, self._sources, self._weights):
+            if array is not None:
+                array.release()
 
     def reduce(
         self,
@@ -102,90 +109,79 @@ class Edges:
 
         Args:
             x: Shape `(n_sources, ...)`.
+            reduction: "add", "mul", "min", "max" or "mean".
             initial: A scalar, or an array of the result's shape. It may also be `out`.
+            out: A DeviceArray for the result. If the call fails, it keeps what it held.
+
+        Raises:
+            ValueError, TypeError: For a wrong shape, dtype or option.
 
         Example:
             Edges([0, 1, 1], [1, 1, 0], [1, 10, 100], shape=(2, 2)).reduce([2, 3])  # [300, 32]
         """
-        self._links._live("this Edges")
+        entries, offsets = self._entries._usable("this Edges"), self._offsets._usable()
         x = data_operand(x, "x")
-        if x._shape[:1] != self._shape[1:]:
+        if x.form.shape[:1] != self._shape[1:]:
             raise ValueError(
-                f"x has shape {x._shape}; expected {self._shape[1]} rows, one for each source"
+                f"x has shape {x.form.shape}; expected {self._shape[1]} rows, one for each source"
             )
-        shape = (self._shape[0], *x._shape[1:])
-        reduction_name = choice(reduction, "reduction", REDUCTIONS[1:])
-        operands: list[Operand] = [self._links, self._offsets, x]
-        weights = ""
-        if self._weights:
-            operands.append(self._weights_for(x._dtype))
-            weights = "complex" if operands[-1]._dtype.kind == "c" else "real"
-        old = ""
+        form = form_of(x.form.dtype, (self._shape[0], *x.form.shape[1:]))
+        check_reduction(choice(reduction, "reduction", REDUCTIONS[1:]), form.dtype)
+        arguments = {"x": x}
         if initial is not None:
-            initial = update_operand(initial, x._dtype, "initial")
-            if initial._shape not in ((), shape):
+            initial = update_operand(initial, form.dtype, "initial")
+            if initial.form.shape not in ((), form.shape):
                 raise ValueError(
-                    f"initial has shape {initial._shape}; expected {shape} or a scalar"
+                    f"initial has shape {initial.form.shape}; expected {form.shape} or a scalar"
                 )
-            old = "out" if is_in_place(out, initial) else "data" if initial._shape else "scalar"
-            if old != "out":
-                operands.append(spread(initial))
-        job = _reduce_job(
-            self._count, shape, x._dtype, reduction_name, weights, old, out is not None
+            initial = views.broadcast(initial, form.shape)
+            arguments = {"initial": initial, "x": x}
+        calls.check_out(out, form, arguments, old=initial)
+
+        terms = self._terms(x)
+        task = ScatterTask(Lookup(take(form.shape, (self._count,), 0)), reduction, "")
+        scatter_onto = partial(calls.reduce_onto, entries=entries, offsets=offsets)
+        wide = terms.form.dtype
+        if wide == form.dtype:
+            return scatter_onto(initial or form, out, reduce_edges, task, terms)
+        old = cast(initial, wide) if initial else form_of(wide, form.shape)
+        result = scatter_onto(old, None, reduce_edges, task, terms).astype(form.dtype)
+        if out is None:
+            return result
+        out[...] = result
+        return out
+
+    def _terms(self, x: Operand) -> Operand:
+        """`weights[e] * x[sources[e]]` for each edge, pending. For float16, in float32."""
+        dtype = x.form.dtype
+        if self._weights is None or not self._count:
+            return take_rows(x, self._sources._usable())
+        check_cast(self._weights.dtype, dtype, "weights")
+        weights = views.with_last_axes(self._weights._usable(), len(x.form.shape) - 1)
+        rows = take_rows(x, self._sources._usable())
+        if dtype.kind != "c":
+            return _times(weights, rows, widened(dtype) if dtype.kind == "f" else dtype)
+        part, (a, b) = np.finfo(dtype).dtype, parts(rows)
+        if weights.form.dtype.kind != "c":
+            return from_parts(_times(weights, a, part), _times(weights, b, part))
+        c, d = parts(weights)
+        return from_parts(
+            apply(np.subtract, _times(c, a, part), _times(d, b, part)),
+            apply(np.add, _times(c, b, part), _times(d, a, part)),
         )
-        return launch(job, out, *operands)
-
-    def _along(
-        self,
-        axis: int,
-        strategy: Callable[[Builder, Address], str],
-        indices: Operand,
-        strict: bool,
-        *others: Operand,
-    ) -> DeviceArray:
-        """Runs a step that reads the indices of one axis and makes two words for each edge."""
-        layout = take((self._shape[axis],), indices._shape, 0)._replace(first_axis=axis)
-        address = Address(layout, format_of(indices._dtype), gpu_checks(indices, strict))
-        job = _along_job(strategy, address, len(others))
-        return launch(job, None, bounded(indices, layout, strict), *others)
-
-    def _weights_for(self, dtype: DType) -> Operand:
-        given = next(iter(self._weights.values()))
-        check_cast(given.dtype, dtype, "weights")
-        if dtype.kind == "c" and given.dtype.kind != "c":
-            dtype = np.finfo(dtype).dtype
-        weights = self._weights.get(dtype)
-        if weights is None:
-            weights = asarray(given, dtype)
-            if not rehearsing():
-                self._weights[dtype] = weights
-        return weights
 
 
-@lru_cache(MOST_PLANS)
-def _along_job(strategy: Callable[[Builder, Address], str], address: Address, others: int) -> Job:
-    names = ("indices", "sources")[: 1 + others]
-    return Job((address.layout.rows, 2), _WORD, names, lambda build: strategy(build, address))
+def _positions(ends: Operand, size: int, axis: int, out_of_bounds: str) -> Operand:
+    """The ends from 0 on, and -1 for those out of range."""
+    strict, wraps = bounds_rule(out_of_bounds)
+    if strict:
+        ends = in_range(ends, size, axis)
+    else:
+        checked(ends, Lookup(take((size,), ends.form.shape, 0), strict, wraps))
+    return position(Index(ends, size, 1), wraps)
 
 
-@lru_cache(MOST_PLANS)
-def _follow_job(shape: Shape, dtype: DType, links: bool) -> Job:
-    strategy = partial(graph.follow, unit=8 if links else dtype.itemsize, links=links)
-    return Job(shape, dtype, ("entries", "values"), strategy)
-
-
-@lru_cache(MOST_PLANS)
-def _offsets_job(edges: int, targets: int) -> Job:
-    strategy = partial(graph.offsets, edges=edges, targets=targets)
-    return Job((targets + 1,), _WORD, ("entries",), strategy)
-
-
-@lru_cache(MOST_PLANS)
-def _reduce_job(
-    edges: int, shape: Shape, dtype: DType, reduction: str, weights: str, old: str, guarded: bool
-) -> Job:
-    check_reduction(reduction, dtype)
-    task = Scatter(edges, shape[0], prod(shape[1:]), dtype, reduction, old, weights=weights)
-    names = ["entries", "offsets", "updates"]
-    names += ["weights"] * bool(weights) + ["data"] * (old in ("data", "scalar"))
-    return Job(shape, dtype, tuple(names), partial(graph.reduce, job=task), guarded, old != "out")
+def _times(weights: Operand, values: Operand, dtype: DType) -> Operand:
+    """Float weights keep their range until they are multiplied: inf * 0 would be NaN."""
+    wide = np.promote_types(weights.form.dtype, dtype) if weights.form.dtype.kind == "f" else dtype
+    return cast(apply(np.multiply, cast(weights, wide), cast(values, wide)), dtype)

@@ -5,10 +5,12 @@ from dataclasses import dataclass
 from typing import Any, cast
 
 from . import ops, segments
-from .launch import rehearsal
+from .array import DeviceArray
+from .dtypes import DType, Shape
 from .markup import folded_code, table
 from .onnx_names import OPERATORS, find
 from .planner.plan import Pass, Plan
+from .runtime import pending, values
 
 _FUNCTIONS: dict[str, Callable[..., Any]] = {
     **{op.function: getattr(ops, op.function) for op in OPERATORS.values()},
@@ -20,7 +22,7 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
 @dataclass(frozen=True, repr=False)
 class Explanation:
     plans: tuple[Plan, ...]
-    """The call's own plan comes last, after any that convert its inputs."""
+    """In the order in which they would run. An operator's own plan comes last."""
 
     @property
     def strategy(self) -> str:
@@ -64,15 +66,29 @@ class Explanation:
         ]
 
 
+def placeholder(shape: Shape, dtype: DType) -> DeviceArray:
+    """An array with no memory behind it, good only as an argument of `explain`."""
+    return DeviceArray(values.placeholder(shape, dtype), "array")
+
+
 def explain(op: str | Callable[..., Any], /, *args: Any, **kwargs: Any) -> Explanation:
     """The strategy, passes and WGSL of `op(*args, **kwargs)`, without running it.
 
-    `op` is a function of this package, its name, or an ONNX name. With no device started, the
-    plan is for WebGPU's default limits, so this also works on desktop Python.
+    With no device started, the plan is for WebGPU's default limits, so this also works on desktop
+    Python.
+
+    Args:
+        op: An operator's name, ours or ONNX's, or any function that works on the GPU and does
+            not wait for it.
+
+    Raises:
+        ValueError: If `op` runs no kernel, or reads a result.
     """
     function = op if callable(op) else _FUNCTIONS.get(op) or _FUNCTIONS[find(op).function]
-    with rehearsal() as plans:
-        function(*args, **kwargs)
-    if not plans:
+    with pending.rehearse() as rehearsal:
+        result = function(*args, **kwargs)
+        pending.finish()
+        del result
+    if not rehearsal.plans:
         raise ValueError(f"op is {op!r}, which runs no kernel; expected an operator")
-    return Explanation(tuple(plans))
+    return Explanation(tuple(rehearsal.plans))

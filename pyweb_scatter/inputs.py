@@ -1,12 +1,15 @@
 """Reads what callers pass from the host: arrays, lists, scalars and options."""
 
 import operator
+import sys
+import warnings
+from inspect import isawaitable
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .dtypes import DType, check_cast, supported
+from .dtypes import DType, Shape, check_cast, supported
 from .errors import out_of_range
 from .planner.layout import Layout
 
@@ -14,7 +17,7 @@ _INT64 = np.iinfo(np.int64)
 
 
 def to_data(value: Any, name: str) -> NDArray[Any]:
-    array = _to_array(value, None, name)
+    array = to_array(value, None, name)
     supported(array.dtype, name)
     return array
 
@@ -22,15 +25,44 @@ def to_data(value: Any, name: str) -> NDArray[Any]:
 def to_updates(value: Any, dtype: DType, name: str) -> NDArray[Any]:
     """Arrays keep their dtype for now, so that no copy is made before sizes are checked."""
     if isinstance(value, np.generic) or not isinstance(value, int | float | complex | list | tuple):
-        array = _to_array(value, None, name)
-        check_cast(array.dtype, dtype, name)
+        array = to_array(value, None, name)
+        if array.size or array.dtype.kind != "f":  # `np.array([])` is float64.
+            check_cast(array.dtype, dtype, name)
         return array
-    return _to_array(value, dtype, name)
+    array = to_array(value, dtype, name)
+    if dtype.kind in "iu" and not isinstance(value, int):
+        given = np.asarray(value)
+        if given.dtype.kind in "fO" and (fractions := given[given != array]).size:
+            raise TypeError(
+                f"{name} has the fraction {fractions[0]}; expected integers for {dtype}"
+            )
+    return array
+
+
+def to_tuples(indices: Any, rank: int, updates: Any = None) -> Any:
+    """Looks over the indices of GatherND or ScatterND, for data of that `rank`."""
+    if isinstance(indices, tuple) and any(getattr(item, "ndim", 0) for item in indices):
+        warnings.warn(
+            "indices is a tuple of arrays, and each array is read as one index tuple. For one "
+            "array on each axis, as `np.nonzero` gives, write m[i, j] or np.stack(indices, -1)",
+            stacklevel=3,
+        )
+    # By itself, [] is one tuple of no indices, which addresses all of the data.
+    if is_empty_list(indices) and is_empty_list(updates):
+        return np.empty((0, min(rank, 1)), np.int32)
+    return indices
+
+
+def is_empty_list(value: Any) -> bool:
+    """Whether `value` has no elements, and says nothing of its other axes."""
+    if isinstance(value, np.ndarray):
+        return bool(value.shape == (0,))
+    return isinstance(value, list | tuple) and not value
 
 
 def to_indices(value: Any, name: str) -> NDArray[Any]:
     """An array of integers: of dtype object if some need more than 64 bits."""
-    array = _to_array(value, None, name)
+    array = to_array(value, None, name)
     if array.dtype.kind in "iu":
         return array
     if isinstance(value, int | list | tuple | range):
@@ -49,6 +81,16 @@ def to_integer(value: Any, name: str) -> int:
         raise TypeError(f"{name} is {value!r}; expected an integer") from None
 
 
+def to_shape(shape: Any, least: int = 0) -> Shape:
+    try:
+        dims = tuple(map(operator.index, shape if np.iterable(shape) else (shape,)))
+    except TypeError:
+        raise TypeError(f"shape is {shape!r}; expected an integer or a sequence of them") from None
+    if any(n < least for n in dims):
+        raise ValueError(f"shape is {dims}; expected no dimension under {least}")
+    return dims
+
+
 def to_count(value: Any, name: str) -> int:
     count = to_integer(value, name)
     if count < 0:
@@ -62,41 +104,62 @@ def choice(value: Any, name: str, options: tuple[str, ...]) -> str:
     return value
 
 
-def raises(out_of_bounds: str) -> bool:
-    return out_of_bounds == "raise" or (
-        choice(out_of_bounds, "out_of_bounds", ("raise", "ignore")) == "raise"
-    )
+def bounds_rule(out_of_bounds: str) -> tuple[bool, bool]:
+    """Whether an index out of range is an error, and whether negative ones count from the end."""
+    if out_of_bounds == "raise":
+        return True, True
+    return False, choice(out_of_bounds, "out_of_bounds", ("raise", "ignore", "drop")) == "ignore"
 
 
-def check_range(indices: NDArray[Any], layout: Layout) -> None:
+def check_range(indices: NDArray[Any], layout: Layout, wraps: bool) -> None:
     """Raises IndexError if `indices` address anything outside `data`."""
     if not (indices.size and layout.rows) or layout.window == "circular":
         return
-    reach = layout.dims[-1].extent - 1 if layout.window else 0
+    overhang = layout.dims[-1].extent - 1 if layout.window else 0
     if indices.dtype != object:
         # Read as unsigned, indices that are all in range and not negative take only one pass.
         unsigned = indices.view(indices.dtype.str.replace("i", "u"))
-        if int(unsigned.max()) + reach < min(axis.size for axis in layout.axes):
+        ceiling = min(np.iinfo(indices.dtype).max + 1, *(axis.size for axis in layout.axes))
+        if int(unsigned.max()) + overhang < ceiling:
             return
     columns = indices.reshape(-1, len(layout.axes)).T
-    for k, (column, axis) in enumerate(zip(columns, layout.axes, strict=True)):
-        for value in (int(column.max()) + reach, int(column.min())):
-            if not -axis.size <= value < axis.size:
-                raise out_of_range(value, layout.first_axis + k, axis.size)
+    for k, (column, (size, _)) in enumerate(zip(columns, layout.axes, strict=True)):
+        ends = [int(column.max()) + overhang, int(column.min())]
+        if overhang and ends[1] < 0:  # A window that starts from the end must not pass it.
+            ends.append(int(column[column < 0].max()) + size + overhang)
+        for value in ends:
+            if not -size * wraps <= value < size:
+                raise out_of_range(value, layout.first_axis + k, size)
 
 
-def within_64_bits(indices: NDArray[Any], layout: Layout) -> NDArray[Any]:
+def within_64_bits(indices: NDArray[Any], layout: Layout, wraps: bool) -> NDArray[Any]:
     """Replaces huge Python integers with ones that mean the same to `layout`."""
     if indices.dtype != object:
         return indices
     if layout.window == "circular":
-        return np.array(indices % max(layout.axes[0].size, 1), np.int64)
+        circled = indices % max(layout.axes[0].size, 1)
+        return np.where(wraps | (indices >= 0), circled, -1).astype(np.int64)
     return np.array(np.clip(indices, _INT64.min, _INT64.max), np.int64)
 
 
-def _to_array(value: Any, dtype: DType | None, name: str) -> NDArray[Any]:
+def to_array(value: Any, dtype: DType | None, name: str) -> NDArray[Any]:
+    if type(value) is np.ndarray and dtype is None:
+        return value
+    if isawaitable(value):
+        raise TypeError(f"{name} is a {type(value).__name__}; is an `await` missing before it?")
     try:
-        return np.asarray(value, dtype)
+        array = np.asarray(value, dtype)
     except (ValueError, TypeError, OverflowError) as error:
         wanted = f"an array of {dtype}" if dtype else "an array"
         raise type(error)(f"{name} does not convert to {wanted}: {error}") from None
+    if "numpy.ma" in sys.modules and _hides_values(value):
+        raise TypeError(f"{name} has masked entries; expected values, as `.filled(value)` gives")
+    return array
+
+
+def _hides_values(value: Any) -> bool:
+    if isinstance(value, list | tuple):
+        kinds = set(map(type, value))
+        nested = any(issubclass(kind, list | tuple | np.ma.MaskedArray) for kind in kinds)
+        return nested and any(map(_hides_values, value))
+    return isinstance(value, np.ma.MaskedArray) and bool(np.ma.is_masked(value))

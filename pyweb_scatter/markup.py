@@ -13,5 +13,9 @@ def table(header: Iterable[object], rows: Iterable[Iterable[object]]) -> str:
     return f"<table><thead>{line('th', header)}</thead><tbody>{body}</tbody></table>"
 
 
-def folded_code(summary: str, code: str) -> str:
-    return f"<details><summary>{escape(summary)}</summary><pre>{escape(code)}</pre></details>"
+def code(text: str) -> str:
+    return f"<pre>{escape(text)}</pre>"
+
+
+def folded_code(summary: str, text: str) -> str:
+    return f"<details><summary>{escape(summary)}</summary>{code(text)}</details>"

@@ -1,11 +1,13 @@
 """Calls by ONNX's names for operators, inputs and attributes."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from types import ModuleType
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 from . import ops
 from .array import DeviceArray
+
+Inputs: TypeAlias = Mapping[str, Any] | Sequence[Any]
 
 
 class Operator(NamedTuple):
@@ -47,13 +49,25 @@ def check_names(op: str, inputs: Mapping[str, Any], attrs: Mapping[str, Any]) ->
     return operator
 
 
+def _by_name(op: str, inputs: Sequence[Any]) -> dict[str, Any]:
+    if not isinstance(inputs, list | tuple):
+        raise TypeError(f"inputs is a {type(inputs).__name__}; expected a dict or a list")
+    operator = find(op)
+    names = operator.inputs + operator.optional
+    if len(inputs) > len(names):
+        raise ValueError(f"inputs has {len(inputs)} items; expected {', '.join(names)} for {op}")
+    return dict(zip(names, inputs, strict=False))
+
+
 def call(
     module: ModuleType,
     op: str,
-    inputs: Mapping[str, Any],
+    inputs: Inputs,
     attrs: Mapping[str, Any] | None,
     options: Mapping[str, Any],
 ) -> Any:
+    if not isinstance(inputs, Mapping):
+        inputs = _by_name(op, inputs)
     # The onnx package gives string attributes as bytes.
     attrs = {k: v.decode() if isinstance(v, bytes) else v for k, v in (attrs or {}).items()}
     function: Callable[..., Any] = getattr(module, check_names(op, inputs, attrs).function)
@@ -61,9 +75,18 @@ def call(
 
 
 def run_op(
-    op: str, inputs: Mapping[str, Any], attrs: Mapping[str, Any] | None = None, **options: Any
+    op: str, inputs: Inputs, attrs: Mapping[str, Any] | None = None, **options: Any
 ) -> DeviceArray:
-    """Calls an operator by its ONNX name. `options` are its other keywords, such as `out`.
+    """Calls an operator by its ONNX name.
+
+    Args:
+        op: Such as "ScatterND", with or without "ai.onnx." before it.
+        inputs: A dict by ONNX's names, or a list in its order.
+        attrs: The operator's attributes, by ONNX's names.
+        options: The function's other keywords, such as `out`.
+
+    Raises:
+        ValueError: For an unknown operator, input or attribute. The operator raises its own too.
 
     Example:
         run_op("ai.onnx.Gather", {"data": [5, 6], "indices": [1]}, {"axis": 0})  # [6]

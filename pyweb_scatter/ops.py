@@ -1,13 +1,7 @@
 """The seven ONNX indexing operators.
 
 Each takes NumPy arrays, lists or DeviceArrays in any mix, queues its work, and returns a
-DeviceArray at once. All take:
-
-    out: A DeviceArray to write the result to. `out=data` scatters in place, at a cost that
-        follows the updates. If the call fails, `out` keeps what it held.
-    out_of_bounds: "raise" gives an IndexError for an index outside [-size, size): at the call
-        or, if the indices are a DeviceArray, on reading the result. With "ignore", a scatter
-        drops that update and a gather gives zeros.
+DeviceArray at once.
 """
 
 from typing import Any, Literal, TypeAlias
@@ -16,13 +10,13 @@ import numpy as np
 
 from . import calls
 from .array import DeviceArray
-from .creation import update_operand
-from .inputs import choice, to_integer
-from .launch import data_operand, index_operand
+from .inputs import bounds_rule, choice, to_integer, to_tuples
 from .planner import layout
+from .planner.address import Lookup
+from .runtime.operands import data_operand, index_operand, update_operand
 
 Reduction: TypeAlias = Literal["none", "add", "mul", "min", "max", "mean"]
-OutOfBounds: TypeAlias = Literal["raise", "ignore"]
+OutOfBounds: TypeAlias = Literal["raise", "ignore", "drop"]
 
 
 def scatter_nd(
@@ -38,17 +32,36 @@ def scatter_nd(
 ) -> DeviceArray:
     """ONNX ScatterND: `result[tuple(indices[i])] = reduce(that, updates[i])` for every `i`.
 
-    With no reduction, the last update of a slot in row-major order wins. Float add, mul and mean
-    may differ between runs in their last bits, unless `deterministic`; all else is exact.
-    `unique_indices` promises that no slot is addressed twice.
+    Args:
+        data: The array to start from. It is not changed, unless it is `out`.
+        indices: Integers, with an index tuple along the last axis. For row numbers, `i[:, None]`.
+        updates: What each tuple addresses, of shape `indices.shape[:-1] + data.shape[k:]` for
+            tuples of k; or a scalar.
+        reduction: How an update combines with the old value: "none", "add", "mul", "min", "max"
+            or "mean". With "none", the last update of a slot in row-major order wins.
+        out: A DeviceArray for the result. `out=data` scatters in place.
+            If the call fails, it keeps what it held.
+        out_of_bounds: What an index outside [-size, size) does. "raise" is an error, and "ignore"
+            leaves its update out. So does "drop", for negative indices too.
+        deterministic: Gives float add, mul and mean the same bits on every run. All else has them.
+        unique_indices: A promise that no slot is addressed twice.
+
+    Raises:
+        IndexError: For an index out of range: at the call or, if the indices are a DeviceArray,
+            on reading the result.
+        ValueError, TypeError: For a wrong shape, dtype or option.
 
     Example:
         scatter_nd([0, 0, 0], [[2], [0], [2]], [1, 2, 3], reduction="add")  # [2, 0, 4]
     """
-    return calls.scatter(
-        layout.nd, 0, *calls.scatter_operands(data, indices, updates),
-        reduction, out, out_of_bounds, deterministic, unique_indices,
-    )  # fmt: skip
+    data = data_operand(data, "data")
+    indices = index_operand(to_tuples(indices, len(data.form.shape), updates), "indices")
+    rows = layout.nd(data.form.shape, indices.form.shape, 0)
+    updates = update_operand(updates, data.form.dtype, "updates")
+    updates = calls.fit_updates(rows, updates, indices.form.shape)
+    arguments = {"data": data, "indices": indices, "updates": updates}
+    lookup = Lookup(rows, *bounds_rule(out_of_bounds))
+    return calls.scatter(lookup, arguments, out, reduction, deterministic, unique_indices)
 
 
 def scatter_elements(
@@ -65,15 +78,34 @@ def scatter_elements(
 ) -> DeviceArray:
     """ONNX ScatterElements. On axis 0: `result[indices[i, j], j] = reduce(that, updates[i, j])`.
 
-    Duplicates, `deterministic` and `unique_indices` are as in `scatter_nd`.
+    Args:
+        data: The array to start from. It is not changed, unless it is `out`.
+        indices: Integers, with the rank of `data` and no larger a shape except on `axis`.
+        updates: One for each index, or a scalar.
+        axis: The axis of `data` that the indices run along.
+        reduction: How an update combines with the old value: "none", "add", "mul", "min", "max"
+            or "mean". With "none", the last update of a slot in row-major order wins.
+        out: A DeviceArray for the result. `out=data` scatters in place.
+            If the call fails, it keeps what it held.
+        out_of_bounds: What an index outside [-size, size) does. "raise" is an error, and "ignore"
+            leaves its update out. So does "drop", for negative indices too.
+        deterministic: Gives float add, mul and mean the same bits on every run. All else has them.
+        unique_indices: A promise that no slot is addressed twice.
+
+    Raises:
+        IndexError: For an index out of range: at the call or, if the indices are a DeviceArray,
+            on reading the result.
+        ValueError, TypeError: For a wrong shape, dtype or option.
 
     Example:
         scatter_elements([[1, 2, 3]], [[2, 2]], [[9, 5]], axis=1, reduction="max")  # [[1, 2, 9]]
     """
-    return calls.scatter(
-        layout.elements, to_integer(axis, "axis"), *calls.scatter_operands(data, indices, updates),
-        reduction, out, out_of_bounds, deterministic, unique_indices,
-    )  # fmt: skip
+    data, indices = data_operand(data, "data"), index_operand(indices, "indices")
+    rows = layout.elements(data.form.shape, indices.form.shape, to_integer(axis, "axis"))
+    updates = calls.fit_updates(rows, update_operand(updates, data.form.dtype, "updates"))
+    arguments = {"data": data, "indices": indices, "updates": updates}
+    lookup = Lookup(rows, *bounds_rule(out_of_bounds))
+    return calls.scatter(lookup, arguments, out, reduction, deterministic, unique_indices)
 
 
 def scatter(
@@ -86,6 +118,21 @@ def scatter(
     out_of_bounds: OutOfBounds = "raise",
 ) -> DeviceArray:
     """ONNX Scatter: `scatter_elements` with no reduction. The last duplicate wins, on every run.
+
+    Args:
+        data: The array to start from. It is not changed, unless it is `out`.
+        indices: Integers, with the rank of `data` and no larger a shape except on `axis`.
+        updates: One for each index, or a scalar.
+        axis: The axis of `data` that the indices run along.
+        out: A DeviceArray for the result. `out=data` scatters in place.
+            If the call fails, it keeps what it held.
+        out_of_bounds: What an index outside [-size, size) does. "raise" is an error, and "ignore"
+            leaves its update out. So does "drop", for negative indices too.
+
+    Raises:
+        IndexError: For an index out of range: at the call or, if the indices are a DeviceArray,
+            on reading the result.
+        ValueError, TypeError: For a wrong shape, dtype or option.
 
     Example:
         scatter([1, 2, 3], [0, 0], [8, 9])  # [9, 2, 3]
@@ -105,21 +152,39 @@ def tensor_scatter(
 ) -> DeviceArray:
     """ONNX TensorScatter: `result[b, ..., write_indices[b] + s, :] = update[b, ..., s, :]`.
 
-    In "circular" mode the position wraps around `axis`. `write_indices` defaults to zeros, and a
-    scalar `update` fills one position. No slot is written twice, so it is deterministic.
+    Args:
+        past_cache: The array to start from. Its first axis is the batch.
+        update: Of the cache's shape, except on `axis`. A scalar fills one position.
+        write_indices: Where each batch's update starts; zeros by default. A negative start counts
+            from the end.
+        axis: The axis of positions.
+        mode: "linear", in which an update must end within the cache, or "circular", in which it
+            goes on from the beginning.
+        out: A DeviceArray for the result. `out=past_cache` scatters in place.
+            If the call fails, it keeps what it held.
+        out_of_bounds: What an index outside [-size, size) does. "raise" is an error, and "ignore"
+            leaves its update out. So does "drop", for negative indices too.
+
+    Raises:
+        IndexError: For an index out of range: at the call or, if the indices are a DeviceArray,
+            on reading the result.
+        ValueError, TypeError: For a wrong shape, dtype or option.
 
     Example:
         tensor_scatter([[1, 2, 3]], [[8, 9]], [2], axis=1, mode="circular")  # [[9, 2, 8]]
     """
     cache = data_operand(past_cache, "past_cache")
     if write_indices is None:
-        write_indices = np.zeros(cache._shape[:1], np.int32)
+        write_indices = np.zeros(cache.form.shape[:1], np.int32)
     starts = index_operand(write_indices, "write_indices")
-    update = update_operand(update, cache._dtype, "update")
-    attrs = update._shape, to_integer(axis, "axis"), choice(mode, "mode", ("linear", "circular"))
-    return calls.scatter(
-        layout.window, attrs, cache, starts, update, "none", out, out_of_bounds, False, True
+    update = update_operand(update, cache.form.dtype, "update")
+    shapes = cache.form.shape, starts.form.shape, update.form.shape
+    rows = layout.window(
+        *shapes, to_integer(axis, "axis"), choice(mode, "mode", ("linear", "circular"))
     )
+    arguments = {"past_cache": cache, "write_indices": starts, "update": update}
+    laps = rows.dims[-1].extent > rows.axes[0].size
+    return calls.scatter(Lookup(rows, *bounds_rule(out_of_bounds)), arguments, out, unique=not laps)
 
 
 def gather_nd(
@@ -132,11 +197,27 @@ def gather_nd(
 ) -> DeviceArray:
     """ONNX GatherND: `result[i] = data[i[:batch_dims] + tuple(indices[i])]`. Deterministic.
 
+    Args:
+        data: The array to take from.
+        indices: Integers, with an index tuple along the last axis. For row numbers, `i[:, None]`.
+        batch_dims: How many leading axes `data` and `indices` have in common.
+        out: A DeviceArray for the result.
+            If the call fails, it keeps what it held.
+        out_of_bounds: What an index outside [-size, size) does. "raise" is an error, and "ignore"
+            gives zeros. So does "drop", for negative indices too.
+
+    Raises:
+        IndexError: For an index out of range: at the call or, if the indices are a DeviceArray,
+            on reading the result.
+        ValueError, TypeError: For a wrong shape, dtype or option.
+
     Example:
         gather_nd([[1, 2], [3, 4]], [[1, 0], [0, 1]])  # [3, 2]
     """
-    batch_dims = to_integer(batch_dims, "batch_dims")
-    return calls.gather(layout.nd, batch_dims, data, indices, out, out_of_bounds)
+    data = data_operand(data, "data")
+    indices = index_operand(to_tuples(indices, len(data.form.shape)), "indices")
+    rows = layout.nd(data.form.shape, indices.form.shape, to_integer(batch_dims, "batch_dims"))
+    return calls.gather(Lookup(rows, *bounds_rule(out_of_bounds)), data, indices, out)
 
 
 def gather_elements(
@@ -149,12 +230,26 @@ def gather_elements(
 ) -> DeviceArray:
     """ONNX GatherElements. On axis 0: `result[i, j] = data[indices[i, j], j]`. Deterministic.
 
+    Args:
+        data: The array to take from.
+        indices: Integers, with the rank of `data` and no larger a shape except on `axis`.
+        axis: The axis of `data` that the indices run along.
+        out: A DeviceArray for the result.
+            If the call fails, it keeps what it held.
+        out_of_bounds: What an index outside [-size, size) does. "raise" is an error, and "ignore"
+            gives zeros. So does "drop", for negative indices too.
+
+    Raises:
+        IndexError: For an index out of range: at the call or, if the indices are a DeviceArray,
+            on reading the result.
+        ValueError, TypeError: For a wrong shape, dtype or option.
+
     Example:
         gather_elements([[1, 2], [3, 4]], [[0, 0], [1, 0]], axis=1)  # [[1, 1], [4, 3]]
     """
-    return calls.gather(
-        layout.elements, to_integer(axis, "axis"), data, indices, out, out_of_bounds
-    )
+    data, indices = data_operand(data, "data"), index_operand(indices, "indices")
+    rows = layout.elements(data.form.shape, indices.form.shape, to_integer(axis, "axis"))
+    return calls.gather(Lookup(rows, *bounds_rule(out_of_bounds)), data, indices, out)
 
 
 def gather(
@@ -167,7 +262,23 @@ def gather(
 ) -> DeviceArray:
     """ONNX Gather, or `numpy.take`. On axis 0: `result[i] = data[indices[i]]`. Deterministic.
 
+    Args:
+        data: The array to take from.
+        indices: Integers, of any shape.
+        axis: The axis of `data` that the indices run along.
+        out: A DeviceArray for the result.
+            If the call fails, it keeps what it held.
+        out_of_bounds: What an index outside [-size, size) does. "raise" is an error, and "ignore"
+            gives zeros. So does "drop", for negative indices too.
+
+    Raises:
+        IndexError: For an index out of range: at the call or, if the indices are a DeviceArray,
+            on reading the result.
+        ValueError, TypeError: For a wrong shape, dtype or option.
+
     Example:
         gather([[1, 2], [3, 4]], [1, 1, 0])  # [[3, 4], [3, 4], [1, 2]]
     """
-    return calls.gather(layout.take, to_integer(axis, "axis"), data, indices, out, out_of_bounds)
+    data, indices = data_operand(data, "data"), index_operand(indices, "indices")
+    rows = layout.take(data.form.shape, indices.form.shape, to_integer(axis, "axis"))
+    return calls.gather(Lookup(rows, *bounds_rule(out_of_bounds)), data, indices, out)

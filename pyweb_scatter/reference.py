@@ -30,10 +30,11 @@ def scatter_nd(
     deterministic: bool = False,
     unique_indices: bool = False,
 ) -> Array:
-    data, indices = _data(data), inputs.to_indices(indices, "indices")
+    data = _data(data)
+    indices = inputs.to_indices(inputs.to_tuples(indices, data.ndim, updates), "indices")
     checked = layout.nd(data.shape, indices.shape, 0)
     slots = _slots(data.shape, list(np.moveaxis(indices, -1, 0)), indices.shape[:-1], out_of_bounds)
-    return _scatter(data, slots, updates, checked, reduction)
+    return _scatter(data, slots, updates, checked, reduction, indices.shape)
 
 
 def scatter_elements(
@@ -74,13 +75,18 @@ def tensor_scatter(
     starts = inputs.to_indices(write_indices, "write_indices")
     update = inputs.to_updates(update, cache.dtype, "update")
     axis = inputs.to_integer(axis, "axis")
-    attrs = update.shape, axis, inputs.choice(mode, "mode", ("linear", "circular"))
-    checked = layout.window(cache.shape, starts.shape, attrs)
+    inputs.choice(mode, "mode", ("linear", "circular"))
+    checked = layout.window(cache.shape, starts.shape, update.shape, axis, mode)
     rows = checked.shape[: axis % cache.ndim + 1]
     *leading, steps = np.indices(rows, sparse=True)
-    positions = starts.astype(object)[leading[0]] + steps.astype(object)
+    size, first = cache.shape[axis], starts.astype(object)[leading[0]]
+    positions = first + steps.astype(object)
     if mode == "circular":
-        positions %= max(cache.shape[axis], 1)
+        positions %= max(size, 1)
+    else:  # Only the start counts from the end.
+        positions = np.where(first < -size, first, positions + (first < 0) * size)
+    if out_of_bounds == "drop":
+        positions = np.where(first < 0, -1, positions)
     slots = _slots(cache.shape, [*leading, positions], rows, out_of_bounds)
     return _scatter(cache, slots, update, checked, "none")
 
@@ -88,7 +94,8 @@ def tensor_scatter(
 def gather_nd(
     data: Any, indices: Any, *, batch_dims: int = 0, out_of_bounds: str = "raise"
 ) -> Array:
-    data, indices = _data(data), inputs.to_indices(indices, "indices")
+    data = _data(data)
+    indices = inputs.to_indices(inputs.to_tuples(indices, data.ndim), "indices")
     layout.nd(data.shape, indices.shape, inputs.to_integer(batch_dims, "batch_dims"))
     rows = indices.shape[:-1]
     coordinates = [*np.indices(rows, sparse=True)[:batch_dims], *np.moveaxis(indices, -1, 0)]
@@ -150,7 +157,7 @@ def bincount(
 
 
 def run_op(
-    op: str, inputs: Mapping[str, Any], attrs: Mapping[str, Any] | None = None, **options: Any
+    op: str, inputs: onnx_names.Inputs, attrs: Mapping[str, Any] | None = None, **options: Any
 ) -> Array:
     result: Array = onnx_names.call(sys.modules[__name__], op, inputs, attrs, options)
     return result
@@ -169,11 +176,11 @@ def _element_slots(shape: Shape, indices: Array, axis: int, out_of_bounds: str) 
 
 def _slots(shape: Shape, coordinates: list[Array], rows: Shape, out_of_bounds: str) -> Array:
     """For each row, its position among the leading axes of `shape`, or -1."""
-    strict = inputs.raises(out_of_bounds)
+    strict, wraps = inputs.bounds_rule(out_of_bounds)
     slots = np.zeros(rows, np.intp)
     valid = np.ones(rows, bool)
     for axis, (index, size) in enumerate(zip(map(np.asarray, coordinates), shape, strict=False)):
-        inside = np.asarray((index >= -size) & (index < size), bool)
+        inside = np.asarray((index >= -size * wraps) & (index < size), bool)
         if strict and slots.size and not inside.all():
             raise out_of_range(int(index[~inside][0]), axis, size)
         valid &= inside
@@ -190,11 +197,18 @@ def _gather(data: Array, slots: Array, depth: int) -> Array:
 
 
 def _scatter(
-    data: Array, slots: Array, updates: Any, checked: layout.Layout, reduction: str
+    data: Array,
+    slots: Array,
+    updates: Any,
+    checked: layout.Layout,
+    reduction: str,
+    tuples: Shape = (),
 ) -> Array:
     check_reduction(inputs.choice(reduction, "reduction", REDUCTIONS), data.dtype)
     updates = inputs.to_updates(updates, data.dtype, "updates").astype(data.dtype, copy=False)
-    layout.check_updates(checked, updates.shape)
+    if updates.shape == (0,) and 0 in checked.shape:
+        updates = updates.reshape(checked.shape)
+    layout.check_updates(checked, updates.shape, tuples)
     rows = np.broadcast_to(updates, checked.shape).reshape(slots.size, checked.width)
     result = data.copy().reshape(checked.slots, checked.width)
     kept = slots.ravel() >= 0

@@ -1,22 +1,19 @@
 """Reductions by id, with no old value."""
 
-from functools import lru_cache, partial
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
+from . import calls
 from .array import DeviceArray
-from .calls import bounded, gpu_checks
-from .creation import spread, update_operand
-from .dtypes import REDUCTIONS, DType, Shape, check_reduction, format_of
-from .inputs import choice, raises, to_count
-from .launch import Operand, data_operand, index_operand, launch
+from .dtypes import REDUCTIONS
+from .inputs import bounds_rule, choice, to_count
 from .ops import OutOfBounds
-from .planner.builder import Address
-from .planner.layout import Layout, take
-from .planner.strategies.merge import Scatter
-from .planner.strategies.scatter import scatter
-from .runtime.session import MOST_PLANS, Job
+from .planner.address import Lookup
+from .planner.layout import take
+from .runtime.arithmetic import cast
+from .runtime.operands import data_operand, index_operand
+from .runtime.values import scalar
 
 Combining: TypeAlias = Literal["add", "mul", "min", "max", "mean"]
 
@@ -35,22 +32,37 @@ def segment_reduce(
 ) -> DeviceArray:
     """`result[s] = reduce(values[segment_ids == s])`, or 0 for a segment with no values.
 
-    The ids may come in any order, and their shape is the start of that of `values`. Float add,
-    mul and mean may differ between runs in their last bits, unless `deterministic`.
+    Args:
+        values: Its shape starts with that of `segment_ids`.
+        segment_ids: Integers, in any order.
+        num_segments: The length of the result.
+        reduction: "add", "mul", "min", "max" or "mean".
+        deterministic: Gives float sums, products and means the same bits on every run.
+        out: A DeviceArray for the result. If the call fails, it keeps what it held.
+        out_of_bounds: What an id outside [-n, n) does. "raise" is an error, and "ignore" leaves
+            its value out. So does "drop", for negative ids too, such as -1 for "missing".
+
+    Raises:
+        IndexError: For an id out of range: at the call or, if the ids are a DeviceArray,
+            on reading the result.
+        ValueError, TypeError: For a wrong shape, dtype or option.
 
     Example:
         segment_reduce([5, 1, 3], [2, 0, 2], 3, reduction="min")  # [1, 0, 3]
     """
     values = data_operand(values, "values")
     ids = index_operand(segment_ids, "segment_ids")
-    if values._shape[: len(ids._shape)] != ids._shape:
+    rank = len(ids.form.shape)
+    if values.form.shape[:rank] != ids.form.shape:
         raise ValueError(
-            f"segment_ids has shape {ids._shape}; expected the start of {values._shape}, "
+            f"segment_ids has shape {ids.form.shape}; expected the start of {values.form.shape}, "
             "the shape of values"
         )
-    shape = (to_count(num_segments, "num_segments"), *values._shape[len(ids._shape) :])
-    reduction_name = choice(reduction, "reduction", REDUCTIONS[1:])
-    return _reduce(shape, ids, values, reduction_name, bool(deterministic), out, out_of_bounds)
+    shape = (to_count(num_segments, "num_segments"), *values.form.shape[rank:])
+    choice(reduction, "reduction", REDUCTIONS[1:])
+    lookup = Lookup(take(shape, ids.form.shape, 0), *bounds_rule(out_of_bounds))
+    arguments = {"segment_ids": ids, "values": values}
+    return calls.reduce_by_id(shape, lookup, arguments, out, reduction, deterministic)
 
 
 def bincount(
@@ -66,52 +78,31 @@ def bincount(
 
     Counts, and sums of bool weights, are int32. Other sums have the dtype of `weights`.
 
+    Args:
+        ids: Integers, of any shape.
+        weights: One for each id, or a scalar.
+        length: The length of the result.
+        deterministic: Gives float sums the same bits on every run.
+        out: A DeviceArray for the result. If the call fails, it keeps what it held.
+        out_of_bounds: What an id outside [-n, n) does. "raise" is an error, and "ignore" leaves
+            its value out. So does "drop", for negative ids too, such as -1 for "missing".
+
+    Raises:
+        IndexError: For an id out of range: at the call or, if the ids are a DeviceArray,
+            on reading the result.
+        ValueError, TypeError: For a wrong shape, dtype or option.
+
     Example:
         bincount([0, 2, 2], length=4)  # [1, 0, 2, 0]
     """
     ids = index_operand(ids, "ids")
-    values = data_operand(_COUNT.type(1) if weights is None else weights, "weights")
-    if values._dtype.kind == "b":
-        values = update_operand(weights, _COUNT, "weights")
-    if values._shape not in ((), ids._shape):
-        raise ValueError(f"weights has shape {values._shape}; expected {ids._shape} or a scalar")
+    values = scalar(1, _COUNT) if weights is None else data_operand(weights, "weights")
+    if values.form.shape not in ((), ids.form.shape):
+        raise ValueError(
+            f"weights has shape {values.form.shape}; expected {ids.form.shape} or a scalar"
+        )
     shape = (to_count(length, "length"),)
-    return _reduce(shape, ids, values, "add", bool(deterministic), out, out_of_bounds)
-
-
-def _reduce(
-    shape: Shape,
-    ids: Operand,
-    values: Operand,
-    reduction: str,
-    deterministic: bool,
-    out: DeviceArray | None,
-    out_of_bounds: str,
-) -> DeviceArray:
-    strict = raises(out_of_bounds)
-    job, layout = _job(
-        shape, values._dtype, ids._shape, ids._dtype, not values._shape, reduction, deterministic,
-        gpu_checks(ids, strict), out is not None,
-    )  # fmt: skip
-    return launch(job, out, bounded(ids, layout, strict), spread(values))
-
-
-@lru_cache(MOST_PLANS)
-def _job(
-    shape: Shape,
-    dtype: DType,
-    ids: Shape,
-    id_dtype: DType,
-    scalar: bool,
-    reduction: str,
-    deterministic: bool,
-    strict: bool,
-    guarded: bool,
-) -> tuple[Job, Layout]:
-    check_reduction(reduction, dtype)
-    layout = take(shape, ids, 0)
-    task = Scatter(
-        layout.rows, layout.slots, layout.width, dtype, reduction, "", scalar, deterministic
-    )
-    strategy = partial(scatter, job=task, address=Address(layout, format_of(id_dtype), strict))
-    return Job(shape, dtype, ("indices", "updates"), strategy, guarded), layout
+    lookup = Lookup(take(shape, ids.form.shape, 0), *bounds_rule(out_of_bounds))
+    values = cast(values, _COUNT) if values.form.dtype.kind == "b" else values
+    arguments = {"ids": ids, "weights": values}
+    return calls.reduce_by_id(shape, lookup, arguments, out, "add", deterministic)

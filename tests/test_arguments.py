@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 
 import pyweb_scatter as ps
-from pyweb_scatter.launch import placeholder
 
 D = np.zeros((3, 4), np.float32)
 ROW = np.zeros((1, 4), np.float32)
@@ -97,7 +96,7 @@ def test_too_large_is_refused_before_any_copy():
     with pytest.raises(MemoryError, match=f"needs {2**42} bytes, and the limit .* is {128 << 20}"):
         ps.explain("scatter", vast, [0], 1)
     with pytest.raises(MemoryError, match="elements"):
-        ps.explain("gather", placeholder((2**40, 0), D.dtype), placeholder((1,), np.dtype("i4")))
+        ps.explain("gather", np.empty((2**40, 0)), [0])
 
 
 def test_desktop_python_says_where_the_gpu_is():

@@ -9,7 +9,7 @@ from suites import OWN
 
 import pyweb_scatter as ps
 from pyweb_scatter import tuning
-from pyweb_scatter.launch import placeholder
+from pyweb_scatter.explanation import placeholder
 from pyweb_scatter.planner.render import SHADERS
 from pyweb_scatter.planner.strategies.scatter import STRATEGIES
 from pyweb_scatter.testing import fixtures

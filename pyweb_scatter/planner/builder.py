@@ -1,28 +1,20 @@
 """Assembles a plan pass by pass, and adds the passes that deal with faults."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from ..dtypes import Format
 from ..errors import too_large
 from ..tuning import Tuning
-from .layout import Layout
+from .address import Address
+from .formula import Formula
 from .plan import Limits, Pass, PerCall, Plan
 from .render import WORKGROUP, Binding, render
-
-MAX_COUNT = 2**31 - 1
-"""Kernels count in 32 bits, and keep the top one for overshoot."""
 
 _CHECK_ITEMS = 4
 
 
-class Address(NamedTuple):
-    """A layout with the indices that drive it."""
-
-    layout: Layout
-    indices: Format
-    strict: bool
-    """Whether the GPU must report an index that is out of range."""
+class TooManyBindings(Exception):
+    """A kernel would bind more buffers than the device allows. Store a part of its operands."""
 
 
 class Randomness(NamedTuple):
@@ -35,15 +27,6 @@ class Randomness(NamedTuple):
     """How many items apart two consecutive accesses can be."""
 
 
-class _AddressCode(NamedTuple):
-    """The part of an address that is compiled in."""
-
-    indices: Format
-    rank: int
-    depth: int
-    window: str
-
-
 def ceil_div(a: int, b: int) -> int:
     return -(-a // b)
 
@@ -53,18 +36,16 @@ def unit_of(nbytes: int, most: int = 16) -> int:
     return min(nbytes & -nbytes or most, most)
 
 
-def mask_of(scalar: bool, unit: int) -> int:
-    """The index mask of an operand: see `loader` in lib/units."""
-    return 16 // unit - 1 if scalar else 0xFFFFFFFF
-
-
 class Builder:
     """Collects passes. If `guarded`, "out" exists already, and a failed call must not change it."""
 
-    def __init__(self, limits: Limits, tuning: Tuning, out_bytes: int, guarded: bool) -> None:
+    def __init__(
+        self, limits: Limits, tuning: Tuning, outputs: dict[str, int], guarded: bool
+    ) -> None:
         self.limits = limits
         self.tuning = tuning
-        self.out_bytes = out_bytes
+        self.out_bytes = outputs["out"]
+        self._outputs = outputs
         self._guarded = guarded
         self._scratch: dict[str, int] = {}
         self._passes: list[Pass] = []
@@ -104,13 +85,15 @@ class Builder:
         buffers: Mapping[str, str] = {},
         uniforms: Mapping[str, int] = {},
         address: Address | None = None,
+        formulas: Sequence[Formula] = (),
         random: Randomness | None = None,
         **context: Any,
     ) -> None:
         """Adds a pass of the template `body`.
 
         `reads` and `writes` give each binding's element type. A binding takes the buffer of its
-        own name, unless `buffers` names another.
+        own name, unless `buffers` names another. The template may call each of `formulas` and,
+        with an `address`, `slot_of(row)`.
         """
         if not threads:
             return
@@ -125,7 +108,9 @@ class Builder:
         else:
             watch = "report" if address or not self._checked else ""
             self._checked = True
-        self._add(body, groups, reads, writes, buffers, uniforms, address, watch, **context)
+        self._add(
+            body, groups, reads, writes, buffers, uniforms, address, watch, formulas, **context
+        )
 
     def fill(
         self, body: str, count: int, unit: int, items: int, uniforms: Mapping[str, int], **rest: Any
@@ -142,14 +127,13 @@ class Builder:
             **rest,
         )
 
-    def copy(self, scalar: bool = False) -> None:
+    def copy(self) -> None:
         """Copies "data" to "out"."""
-        words = ceil_div(self.out_bytes, 4)
-        unit = unit_of(words * 4)
+        nbytes = ceil_div(self.out_bytes, 4) * 4
+        unit = unit_of(nbytes)
         items = self.tuning.copy_items * 16 // unit
-        masks = {"data_mask": mask_of(scalar, unit)}
         self.fill(
-            "moves/copy", words * 4 // unit, unit, items, masks, reads={"data": "Unit"}, zeros=False
+            "moves/copy", nbytes // unit, unit, items, {}, reads={"data": "Unit"}, zeros=False
         )
 
     def clear(self, name: str) -> None:
@@ -164,7 +148,7 @@ class Builder:
         if self._guarded and overwrites:
             self._add("faults/heal", 1, {}, {}, {}, {}, None, "heal")
         passes = tuple(self._passes)
-        return Plan(strategy, inputs, {"out": self.out_bytes}, self._scratch, passes, overwrites)
+        return Plan(strategy, inputs, self._outputs, self._scratch, passes, overwrites)
 
     def _sweeps(self, random: Randomness) -> int:
         """How many lib/sweeps should make, or 0."""
@@ -188,37 +172,31 @@ class Builder:
         uniforms: Mapping[str, int],
         address: Address | None,
         watch: str,
+        formulas: Sequence[Formula] = (),
         **context: Any,
     ) -> None:
         height = ceil_div(groups, self.limits.grid_width)
         width = ceil_div(groups, height)
-        values: dict[str, int | PerCall] = {"groups": groups, "grid_width": width, **uniforms}
+        values: dict[str, int | PerCall] = {"groups": groups, "grid_width": width, "zero": 0}
+        values |= uniforms
+        if address:
+            formulas = (address.index_formula(), *formulas)
+            values |= address.uniforms()
+        for formula in formulas:
+            reads, buffers = {**reads, **formula.reads}, {**buffers, **formula.buffers}
+            values |= formula.uniforms
         bindings = [Binding(name, element, False) for name, element in reads.items()]
         bindings += [Binding(name, element, True) for name, element in writes.items()]
         if watch:
             bindings.append(Binding("faults", "Fault", watch != "guard"))
-        code = None
-        if address:
-            layout = address.layout
-            code = _AddressCode(address.indices, len(layout.dims), len(layout.axes), layout.window)
-            bindings.append(
-                Binding("indices", "vec2u" if code.indices.bits == 64 else "u32", False)
-            )
-            values |= _address_uniforms(address)
-        context = {"address": code, "watch": watch, "swept": False} | context
+        if len(bindings) > self.limits.bindings:
+            raise TooManyBindings(f"{body} binds {len(bindings)} of {self.limits.bindings} buffers")
+        context = {
+            "address": address and address.code(),
+            "formulas": tuple(formula.wgsl for formula in formulas),
+            "watch": watch,
+            "swept": False,
+        } | context
         kernel = render(body, tuple(bindings), tuple(values), tuple(context.items()))
         names = tuple(buffers.get(binding.name, binding.name) for binding in bindings)
         self._passes.append(Pass(kernel, names, (width, height), values))
-
-
-def _address_uniforms(address: Address) -> dict[str, int]:
-    layout = address.layout
-    # Empty arrays and scalar updates can describe more than any buffer holds.
-    most = max(layout.rows * max(layout.width, 1), *(axis.size for axis in layout.axes), 0)
-    if most > MAX_COUNT:
-        raise too_large("this call", most, MAX_COUNT, "elements")
-    values = {"strict": int(address.strict), "first_axis": layout.first_axis}
-    for group in ([d._asdict() for d in layout.dims], [a._asdict() for a in layout.axes]):
-        for k, fields in enumerate(group):
-            values |= {f"{name}{k}": value for name, value in fields.items()}
-    return values

@@ -7,6 +7,7 @@ addresses one slot. A row's number is split into coordinates along `dims`, and t
     slot = sum(coordinate * dim.slot_step) + sum(indices[tuple, k] * axes[k].step)
 """
 
+from functools import lru_cache
 from math import prod
 from typing import NamedTuple
 
@@ -43,11 +44,12 @@ class Layout(NamedTuple):
         return prod(dim.extent for dim in self.dims)
 
     @property
-    def reach(self) -> int:
+    def index_span(self) -> int:
         """How many slots apart the indices alone can put two rows."""
         return max((axis.size * axis.step for axis in self.axes), default=1)
 
 
+@lru_cache(1024)
 def nd(data: Shape, indices: Shape, batch_dims: int) -> Layout:
     """ScatterND and GatherND."""
     if not indices:
@@ -67,7 +69,7 @@ def nd(data: Shape, indices: Shape, batch_dims: int) -> Layout:
     if end > len(data):
         raise ValueError(
             f"indices has shape {indices}; expected a last dimension of at most "
-            f"{len(data) - batch_dims} for data of shape {data}"
+            f"{len(data) - batch_dims} for data of shape {data}{_column_hint(indices)}"
         )
     tuples = prod(indices[batch_dims:-1])
     batches = Dim(prod(data[:batch_dims]), prod(data[batch_dims:end]), tuples)
@@ -81,6 +83,7 @@ def nd(data: Shape, indices: Shape, batch_dims: int) -> Layout:
     )
 
 
+@lru_cache(1024)
 def take(data: Shape, indices: Shape, axis: int) -> Layout:
     """Gather."""
     axis = _axis(axis, data, "data")
@@ -95,6 +98,7 @@ def take(data: Shape, indices: Shape, axis: int) -> Layout:
     )
 
 
+@lru_cache(1024)
 def elements(data: Shape, indices: Shape, axis: int) -> Layout:
     """Scatter, ScatterElements and GatherElements."""
     axis = _axis(axis, data, "data")
@@ -122,9 +126,9 @@ def elements(data: Shape, indices: Shape, axis: int) -> Layout:
     )
 
 
-def window(cache: Shape, starts: Shape, attrs: tuple[Shape, int, str]) -> Layout:
-    """TensorScatter. `attrs` holds the shape of `update`, the axis and the mode."""
-    update, given_axis, mode = attrs
+@lru_cache(1024)
+def window(cache: Shape, starts: Shape, update: Shape, given_axis: int, mode: str) -> Layout:
+    """TensorScatter."""
     axis = _axis(given_axis, cache, "past_cache")
     if axis == 0:
         raise ValueError(
@@ -132,14 +136,16 @@ def window(cache: Shape, starts: Shape, attrs: tuple[Shape, int, str]) -> Layout
             "expected a later axis"
         )
     update = update or (*cache[:axis], 1, *cache[axis + 1 :])
+    # A circular update may go round more than once, if there is a position to go round.
+    endless = mode == "circular" and cache[axis] > 0
     if (
         len(update) != len(cache)
         or update[:axis] + update[axis + 1 :] != cache[:axis] + cache[axis + 1 :]
-        or update[axis] > cache[axis]
+        or (update[axis] > cache[axis] and not endless)
     ):
         raise ValueError(
             f"update has shape {update}; expected that of past_cache, {cache}, "
-            f"with at most {cache[axis]} on axis {axis}"
+            f"with {'any length' if endless else f'at most {cache[axis]}'} on axis {axis}"
         )
     if starts != cache[:1]:
         raise ValueError(f"write_indices has shape {starts}; expected {cache[:1]}")
@@ -158,9 +164,18 @@ def window(cache: Shape, starts: Shape, attrs: tuple[Shape, int, str]) -> Layout
     )
 
 
-def check_updates(layout: Layout, updates: Shape) -> None:
+def check_updates(layout: Layout, updates: Shape, tuples: Shape = ()) -> None:
+    """`tuples` is the shape of the indices, if they are ScatterND's."""
     if updates and updates != layout.shape:
-        raise ValueError(f"updates has shape {updates}; expected {layout.shape} or a scalar")
+        raise ValueError(
+            f"updates has shape {updates}; expected {layout.shape} or a scalar"
+            + _column_hint(tuples)
+        )
+
+
+def _column_hint(tuples: Shape) -> str:
+    hint = ". One-dimensional indices are a single tuple; for row numbers i, pass i[:, None]"
+    return hint if len(tuples) == 1 else ""
 
 
 def _axis(axis: int, shape: Shape, name: str) -> int:

@@ -1,19 +1,16 @@
 """Renders WGSL from the Jinja2 templates."""
 
 from functools import cache, lru_cache
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import jinja2
 
+from .library import SHADERS, definitions_for
 from .plan import MAX_INPUTS, Kernel
 
 WORKGROUP = 256
 """Invocations in a workgroup: the most that every device allows, and the sort's largest radix."""
 
-_PACKAGE = Path(__file__).parent.parent
-# The wheel carries the shaders inside the package; a checkout keeps them beside it.
-SHADERS = _PACKAGE / "shaders" if (_PACKAGE / "shaders").is_dir() else _PACKAGE.parent / "shaders"
 SUFFIX = ".wgsl.jinja"
 
 
@@ -36,7 +33,7 @@ def environment() -> jinja2.Environment:
 
 def parse_templates() -> None:
     """Jinja2 takes longer to parse a template than the driver takes to compile a small kernel."""
-    for name in environment().list_templates():
+    for name in environment().list_templates(["jinja"]):
         environment().get_template(name)
 
 
@@ -60,5 +57,6 @@ def render(
             max_inputs=MAX_INPUTS,
         )
     )
+    text += "\n" + definitions_for(text)
     paragraphs = filter(None, (part.strip("\n") for part in text.split("\n\n")))
     return Kernel(body, "\n\n".join(paragraphs) + "\n", tuple(b.writable for b in bindings))

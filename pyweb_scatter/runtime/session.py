@@ -2,46 +2,15 @@
 
 import asyncio
 from collections import OrderedDict
-from collections.abc import Callable, Coroutine
+from collections.abc import Coroutine
 from copy import deepcopy
-from dataclasses import dataclass
-from math import prod
 from typing import Any, Protocol
 
 from .. import js_bridge, tuning
-from ..dtypes import DType, Shape
-from ..errors import WebGPUUnavailableError, too_large
+from ..errors import WebGPUUnavailableError
 from ..js_bridge import settings
-from ..planner.builder import Builder
 from ..planner.plan import Limits, Plan
 from ..planner.render import parse_templates
-
-MOST_PLANS = 1024
-
-
-@dataclass(frozen=True, eq=False)
-class Job:
-    """All that a call's plan depends on. Jobs are cached, and compare by identity."""
-
-    shape: Shape
-    dtype: DType
-    inputs: tuple[str, ...]
-    strategy: Callable[[Builder], str]
-    """Adds the passes, and returns the strategy's name."""
-    guarded: bool = False
-    overwrites: bool = True
-
-    def plan(self, limits: Limits) -> Plan:
-        nbytes = check_size("the result", self.shape, self.dtype, limits)
-        build = Builder(limits, tuning.current, nbytes, self.guarded)
-        return build.finish(self.strategy(build), self.inputs, self.overwrites)
-
-
-def check_size(name: str, shape: Shape, dtype: DType, limits: Limits) -> int:
-    nbytes = prod(shape) * dtype.itemsize
-    if nbytes > limits.buffer_bytes:
-        raise too_large(f"{name} ({dtype}, shape {shape})", nbytes, limits.buffer_bytes)
-    return nbytes
 
 
 class Call(Protocol):

@@ -10,10 +10,10 @@ import numpy as np
 from .. import __version__, tuning
 from ..creation import asarray
 from ..edges import Edges
-from ..explanation import explain
-from ..launch import placeholder
+from ..explanation import explain, placeholder
 from ..ops import gather, scatter_nd
-from ..planner.render import SHADERS, SUFFIX
+from ..planner.library import SHADERS
+from ..planner.render import SUFFIX
 from ..planner.strategies.scatter import STRATEGIES
 
 

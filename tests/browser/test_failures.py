@@ -8,10 +8,11 @@ from samples import request_device
 
 import pyweb_scatter as ps
 from pyweb_scatter import tuning
-from pyweb_scatter.array import DeviceArray, Storage
+from pyweb_scatter.array import DeviceArray
 from pyweb_scatter.planner.plan import Kernel
 from pyweb_scatter.planner.strategies.scatter import STRATEGIES
 from pyweb_scatter.runtime import session
+from pyweb_scatter.runtime.values import Storage, whole
 
 pytestmark = pytest.mark.webgpu
 fresh = pytest.mark.webgpu(fresh=True)
@@ -130,8 +131,11 @@ async def test_a_shader_that_does_not_compile():
     handle = connection.add_plan(plan._replace(passes=(step._replace(kernel=kernel),)))
     for _ in range(2):
         before = data.copy()
-        (result,) = connection.run(handle, [0], [data._storage.handle, indices._storage.handle], [])
-        broken = DeviceArray(Storage(connection, result), (1, 4), DATA.dtype)
+        handles = [x._operand.storage.handle for x in (indices, data)]
+        (result,) = connection.run(handle, [0], handles, [])
+        broken = DeviceArray(
+            whole(Storage(None, data[:1]._form, "load").hold(session.active, result))
+        )
         for array in (broken.copy(), broken):
             with pytest.raises(ps.WebGPUError, match='compiling the shader "gather" failed'):
                 await array.numpy()

@@ -9,8 +9,8 @@ import numpy as np
 import pytest
 
 import pyweb_scatter as ps
+from pyweb_scatter.explanation import placeholder
 from pyweb_scatter.host import assets, wheels
-from pyweb_scatter.launch import placeholder
 
 OLD_FILES = tuple(name.replace("asm.mjs", "asm.js") for name in assets.PYODIDE.files)
 PYODIDES = [

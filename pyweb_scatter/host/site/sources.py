@@ -1,6 +1,6 @@
 """Where the site's sources are: in a checkout, or inside the installed package."""
 
-from ...planner.render import SHADERS
+from ...planner.library import SHADERS
 
 ROOT = SHADERS.parent.resolve()
 """Holds README.md, docs/, shaders/ and site/."""

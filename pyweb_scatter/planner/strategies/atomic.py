@@ -1,6 +1,7 @@
 """Strategies that gather updates in a table of one-word accumulators, through atomics."""
 
-from ..builder import Address, Builder, Randomness, ceil_div, mask_of
+from ..address import Address
+from ..builder import Builder, Randomness, ceil_div
 from ..render import WORKGROUP
 from .merge import Scatter, merge
 
@@ -39,14 +40,14 @@ def atomic(build: Builder, scatter: Scatter, address: Address, sparse: bool, loc
 
     width = scatter.row_numbers if accumulator else 1
     count = scatter.rows * width
-    reach = address.layout.reach
+    reach = address.layout.index_span
     most_groups = tuning.local_groups if local else tuning.accumulate_groups
     span = ceil_div(count, most_groups * tuning.accumulate_span) * tuning.accumulate_span
     unit = scatter.number.bits // 8 if accumulator else 4
     build.dispatch(
         "scatter/accumulate",
         ceil_div(count, span) * WORKGROUP,
-        reads={"updates": "Unit"} if accumulator else {},
+        formulas=[scatter.update_at(unit)] if accumulator else [],
         writes=dict.fromkeys(tables, "atomic<u32>"),
         uniforms={
             "count": count,
@@ -54,7 +55,6 @@ def atomic(build: Builder, scatter: Scatter, address: Address, sparse: bool, loc
             "width": width,
             "cells": cells,
             "stripes": tuning.stripes,
-            "updates_mask": mask_of(scatter.scalar_updates, unit),
         },
         address=address,
         unit=unit,

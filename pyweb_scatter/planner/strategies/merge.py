@@ -3,10 +3,13 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from math import prod
 from typing import Any
 
-from ...dtypes import DType, Format, format_of
-from ..builder import Builder, Randomness, mask_of, unit_of
+from ...dtypes import DType, Format, Shape, format_of
+from ..builder import Builder, Randomness, unit_of
+from ..expression import Expression
+from ..formula import Formula, formula, last_run
 from .accumulators import Accumulator, accumulator_for
 
 MOST_LANES = 4
@@ -20,15 +23,18 @@ class Scatter:
     rows: int
     slots: int
     width: int
-    dtype: DType
+    updates: Expression
+    shape: Shape
+    """What `updates` broadcasts to: the axes of the rows, then those of their width."""
     reduction: str
     old: str
-    """Where the old values are: "data", "scalar" (in "data"), "out", or "" for none."""
-    scalar_updates: bool = False
+    """Where the old values are: "data", "out", or "" for none."""
     deterministic: bool = False
     unique: bool = False
-    weights: str = ""
-    """Whether each row is multiplied by a weight: "real" or "complex"."""
+
+    @property
+    def dtype(self) -> DType:
+        return self.updates.form.dtype
 
     @cached_property
     def number(self) -> Format:
@@ -48,13 +54,27 @@ class Scatter:
     def row_numbers(self) -> int:
         return self.row_bytes * 8 // self.number.bits
 
-    def unit(self, build: Builder, row_bytes: int) -> int:
-        """The bytes that one invocation takes: as many as its registers have accumulators for."""
+    def unit(self, build: Builder, run_bytes: int) -> int:
+        """The bytes of a run that one invocation takes: as many as it has accumulators for."""
         if not self.accumulator:
-            return unit_of(row_bytes)
+            return unit_of(run_bytes)
         lanes = min(max(build.tuning.pack_words // self.accumulator.words, 1), MOST_LANES)
         most = (1 << (lanes.bit_length() - 1)) * self.number.bits // 8
-        return unit_of(row_bytes, min(max(most, self.dtype.itemsize), 16))
+        return unit_of(run_bytes, min(max(most, self.dtype.itemsize), 16))
+
+    def update_unit(self, build: Builder) -> int:
+        """The largest unit that `update_at` can give."""
+        run = last_run(self.updates, self.shape, self._axes()["column"])
+        return self.unit(build, run * self.dtype.itemsize)
+
+    def update_at(self, unit: int) -> Formula:
+        """`update_at(row, column)`, where `column` counts units."""
+        return formula("update_at", self.updates, self.shape, unit=unit, **self._axes())
+
+    def _axes(self) -> dict[str, range]:
+        rank = len(self.shape)
+        first = max(k for k in range(rank + 1) if prod(self.shape[k:]) == self.width)
+        return {"row": range(first), "column": range(first, rank)}
 
     def context(self, unit: int) -> dict[str, Any]:
         """What lib/values and lib/terms need to know."""
@@ -66,11 +86,7 @@ class Scatter:
             "words": self.accumulator.words,
             "format": self.number,
             "lanes": unit * 8 // self.number.bits,
-            "weights": self.weights,
         }
-
-    def term_reads(self) -> dict[str, str]:
-        return {"updates": "Unit", "weights": "Value"} if self.weights else {"updates": "Unit"}
 
 
 def merge(
@@ -94,11 +110,13 @@ def merge(
         cells = scatter.slots
         if source == "table":  # It mirrors the output, so rows need not limit the unit.
             cells, row_bytes = 1, build.out_bytes
-    unit = scatter.unit(build, row_bytes)
+    if source == "table":
+        unit = scatter.unit(build, row_bytes)
+    else:
+        unit = scatter.update_unit(build)
+        rest["formulas"] = [scatter.update_at(unit)]
     units = row_bytes // unit
-    uniforms = {**uniforms, "units": units, "updates_mask": mask_of(scatter.scalar_updates, unit)}
-    if source != "table":
-        reads = {**reads, **scatter.term_reads()}
+    uniforms = {**uniforms, "units": units}
     rest |= scatter.context(unit) | {"source": source, "sparse": sparse}
 
     if sparse or scatter.old == "out":
@@ -124,7 +142,7 @@ def merge(
         cells * units,
         unit,
         items,
-        {**uniforms, "data_mask": mask_of(scatter.old == "scalar", unit)},
+        uniforms,
         reads={**reads, "data": "Unit"} if scatter.old else reads,
         fill=True,
         has_old=bool(scatter.old),

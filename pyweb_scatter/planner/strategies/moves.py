@@ -1,16 +1,43 @@
-"""Plans that reduce nothing: gather, copy and cast."""
+"""Plans that compute nothing: a copy, a gather, and a check of indices."""
 
-from ...dtypes import DType, format_of
-from ..builder import Address, Builder, Randomness, unit_of
+from typing import NamedTuple
+
+from ...dtypes import DType
+from ..address import Address, Lookup
+from ..builder import Builder, Randomness, unit_of
+from ..expression import Expression
 
 
-def gather(build: Builder, address: Address, dtype: DType) -> str:
+class GatherTask(NamedTuple):
+    lookup: Lookup
+    dtype: DType
+
+
+def copy_buffer(build: Builder, _: None) -> str:
+    build.begin(None)
+    build.copy()
+    return "copy"
+
+
+def allocate(build: Builder, _: None) -> str:
+    """Leaves the result's elements as they happen to be."""
+    return "empty"
+
+
+def check_indices(build: Builder, lookup: Lookup, indices: Expression) -> str:
+    build.check(Address(*lookup, indices))
+    return "check"
+
+
+def gather(build: Builder, task: GatherTask, indices: Expression) -> str:
+    """Takes rows from the buffer "data"."""
+    address = Address(*task.lookup, indices)
     if not build.out_bytes:
         build.check(address)
         return "empty"
     build.begin(address)
     layout = address.layout
-    row_bytes = layout.width * dtype.itemsize
+    row_bytes = layout.width * task.dtype.itemsize
     unit = unit_of(row_bytes)
     build.fill(
         "moves/gather",
@@ -20,29 +47,6 @@ def gather(build: Builder, address: Address, dtype: DType) -> str:
         {"units": row_bytes // unit},
         reads={"data": "Unit"},
         address=address,
-        random=Randomness(layout.rows, layout.slots, row_bytes, layout.reach),
+        random=Randomness(layout.rows, layout.slots, row_bytes, layout.index_span),
     )
     return "gather"
-
-
-def copy(build: Builder, scalar: bool) -> str:
-    build.begin(None)
-    build.copy(scalar)
-    return "copy"
-
-
-def cast(build: Builder, given: DType, wanted: DType) -> str:
-    source, result = format_of(given), format_of(wanted)
-    unit = result.bits // 8
-    build.fill(
-        "moves/cast",
-        build.out_bytes // unit,
-        unit,
-        1,
-        {},
-        reads={"data": "vec2u" if source.bits == 64 else "u32"},
-        given=source,
-        wanted=result,
-        pad=wanted.kind == "c" and given.kind != "c",
-    )
-    return "cast"

@@ -1,6 +1,10 @@
 """Chooses how to scatter. Shapes say nothing of skew, so every strategy must bear any indices."""
 
-from ..builder import Address, Builder
+from typing import NamedTuple
+
+from ..address import Address, Lookup
+from ..builder import Builder
+from ..expression import Expression
 from .atomic import atomic, fits_workgroup, table_bytes
 from .merge import Scatter, merge
 from .sorting import sorted_runs
@@ -11,7 +15,21 @@ _MOST_RIVALS = 4096
 """The direct strategy compares every pair of rows, so even forcing it has a bound."""
 
 
-def scatter(build: Builder, job: Scatter, address: Address) -> str:
+class ScatterTask(NamedTuple):
+    lookup: Lookup
+    reduction: str
+    old: str
+    """Where the old values are: "data", "out", or "" for none."""
+    deterministic: bool = False
+    unique: bool = False
+
+    def with_updates(self, updates: Expression) -> Scatter:
+        layout = self.lookup.layout
+        return Scatter(layout.rows, layout.slots, layout.width, updates, layout.shape, *self[1:])
+
+
+def scatter(build: Builder, task: ScatterTask, indices: Expression, updates: Expression) -> str:
+    job, address = task.with_updates(updates), Address(*task.lookup, indices)
     if not (job.rows and build.out_bytes):
         build.check(address)
         if job.old != "out":

@@ -1,41 +1,43 @@
 """The strategy that sorts rows by slot and then reduces each run, and the parts of it."""
 
-from ..builder import Address, Builder, ceil_div, mask_of
+from typing import Any
+
+from ..address import Address
+from ..builder import Builder, ceil_div
+from ..expression import Expression
+from ..formula import cost_of, formula
 from ..render import WORKGROUP
 from .merge import Scatter, merge
 
 _RADIX_BITS = WORKGROUP.bit_length() - 1
+_MOST_UNROLLED_COST = 6
+"""Loops over costlier updates are not unrolled: compiling would take longer than it saves."""
 
 
 def sorted_runs(build: Builder, scatter: Scatter, address: Address, sparse: bool) -> None:
     build.scratch("entries", 8 * scatter.rows)
-    sort(build, address, "entries")
+    sort_by_slot(build, address, "entries")
     if not sparse:
         build.scratch("offsets", 4 * (scatter.slots + 1))
         find_offsets(build, scatter.rows, scatter.slots, "offsets")
     reduce_runs(build, scatter, sparse)
 
 
-def list_entries(build: Builder, address: Address, into: str, paired: bool = False) -> None:
-    """Writes (slot, row) for each row."""
-    build.dispatch(
-        "sort/entries",
-        address.layout.rows,
-        reads={"sources": "vec2u"} if paired else {},
-        writes={"entries": "vec2u"},
-        buffers={"entries": into},
-        uniforms={"rows": address.layout.rows},
-        address=address,
-        paired=paired,
-    )
+def sort_by_slot(build: Builder, address: Address, into: str) -> None:
+    """Writes the entries, (slot, row), in order of slot and, within a slot, of row."""
+    key_bits = max((address.layout.slots - 1).bit_length(), 1)
+    _sort(build, address.layout.rows, key_bits, into, address=address)
 
 
-def sort(build: Builder, address: Address, into: str, paired: bool = False) -> None:
-    """Writes the entries in order of slot and, within a slot, of row."""
-    rows = address.layout.rows
+def sort_by_key(build: Builder, key_bits: int, keys: Expression) -> str:
+    """The strategy of a stable sort. It gives the entries (key, row) of one-word keys."""
+    _sort(build, keys.form.size, key_bits, "out", formulas=[formula("key_of", keys)])
+    return "sort"
+
+
+def _sort(build: Builder, rows: int, key_bits: int, into: str, **keys: Any) -> None:
     if not rows:
         return
-    key_bits = max((address.layout.slots - 1).bit_length(), 1)
     rounds = ceil_div(key_bits, _RADIX_BITS)
     bits = ceil_div(key_bits, rounds)
     span = ceil_div(rows, build.tuning.sort_spans * build.tuning.sort_span) * build.tuning.sort_span
@@ -44,9 +46,17 @@ def sort(build: Builder, address: Address, into: str, paired: bool = False) -> N
     build.scratch("counts", 4 * (spans + 1) << bits)
 
     source, target = ("spare", into) if rounds % 2 else (into, "spare")
-    list_entries(build, address, source, paired)
+    build.dispatch(
+        "sort/entries",
+        rows,
+        writes={"entries": "vec2u"},
+        buffers={"entries": source},
+        uniforms={"rows": rows},
+        **keys,
+    )
     for shift in range(0, bits * rounds, bits):
         uniforms = {"rows": rows, "span": span, "spans": spans, "shift": shift, "bits": bits}
+        uniforms["keeps_all"] = "address" not in keys  # A key, unlike a slot, may equal MISS.
         buffers = {"entries": source, "placed": target}
         build.dispatch(
             "sort/count",
@@ -68,24 +78,30 @@ def sort(build: Builder, address: Address, into: str, paired: bool = False) -> N
         source, target = target, source
 
 
-def find_offsets(build: Builder, rows: int, slots: int, into: str) -> None:
+def find_offsets(
+    build: Builder, rows: int, slots: int, into: str, entries: str = "entries"
+) -> None:
     build.dispatch(
         "sort/offsets",
         slots + 1,
         reads={"entries": "vec2u"},
         writes={"offsets": "u32"},
-        buffers={"offsets": into},
+        buffers={"offsets": into, "entries": entries},
         uniforms={"rows": rows, "slots": slots},
     )
 
 
-def reduce_runs(build: Builder, scatter: Scatter, sparse: bool) -> None:
-    """Reduces the runs of "entries" into "out". No invocation takes more than 2 * fan a level."""
+def reduce_runs(build: Builder, scatter: Scatter, sparse: bool, in_order: bool = False) -> None:
+    """Reduces the runs of "entries" into "out". No invocation takes more than 2 * fan a level.
+
+    With `in_order`, the rows of the updates are in the order of the entries already.
+    """
     assert scatter.accumulator
     fan = build.tuning.fan
-    unit = scatter.unit(build, scatter.row_bytes)
+    unit = scatter.update_unit(build)
     units = scatter.row_bytes // unit
-    unroll = build.tuning.unroll if scatter.accumulator.words == 1 else 1
+    short = scatter.accumulator.words == 1 and cost_of(scatter.updates) <= _MOST_UNROLLED_COST
+    unroll = build.tuning.unroll if short else 1
     sizes = [scatter.rows]
     while sizes[-1] > 2 * fan:
         sizes.append(sizes[-1] // fan)
@@ -96,7 +112,8 @@ def reduce_runs(build: Builder, scatter: Scatter, sparse: bool) -> None:
         build.dispatch(
             "scatter/partials",
             blocks * units,
-            reads={"entries": "vec2u", **scatter.term_reads()},
+            reads={"entries": "vec2u"},
+            formulas=[scatter.update_at(unit)],
             writes={"partials": "Pack"},
             uniforms={
                 "count": blocks * units,
@@ -104,12 +121,12 @@ def reduce_runs(build: Builder, scatter: Scatter, sparse: bool) -> None:
                 "reach": fan ** (level + 1),
                 "base": sum(levels[:level]),
                 "base_below": sum(levels[: max(level - 1, 0)]),
-                "updates_mask": mask_of(scatter.scalar_updates, unit),
             },
             unit=unit,
             source="sorted",
             fan=fan,
             unroll=unroll,
+            in_order=in_order,
             **scatter.context(unit),
         )
     merge(
@@ -117,8 +134,11 @@ def reduce_runs(build: Builder, scatter: Scatter, sparse: bool) -> None:
         scatter,
         "sorted",
         cells=scatter.rows if sparse else None,
-        reads={"entries": "vec2u", "partials": "Pack"} | ({} if sparse else {"offsets": "u32"}),
+        reads={"partials": "Pack"}
+        | ({} if in_order else {"entries": "vec2u"})
+        | ({} if sparse else {"offsets": "u32"}),
         uniforms={"rows": scatter.rows, "levels": len(levels)},
         fan=fan,
         unroll=unroll,
+        in_order=in_order,
     )

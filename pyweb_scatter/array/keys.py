@@ -1,0 +1,169 @@
+"""Reads what stands between an array's brackets, by NumPy's rules."""
+
+import operator
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .. import inputs
+from ..dtypes import Shape
+from ..errors import out_of_range
+from ..planner.forms import check_count
+from ..runtime import views
+from ..runtime.lookups import Index, in_range
+from ..runtime.operands import Holder, host_array, index_operand
+from ..runtime.selections import Selection
+from ..runtime.values import Operand
+from .base import holds_arrays, operand_of
+from .reductions import Reductions
+
+_VALID = (
+    "only integers, slices (`:`), ellipsis (`...`), numpy.newaxis (`None`) and integer or boolean "
+    "arrays are valid indices"
+)
+
+
+class Pick(NamedTuple):
+    """An index array or a mask, and the axes that it indexes."""
+
+    array: Operand
+    first_axis: int
+    shape: Shape
+    strides: Shape
+
+    @property
+    def is_mask(self) -> bool:
+        return self.array.form.dtype.kind == "b"
+
+
+class Key(NamedTuple):
+    plain: Operand
+    """The view that integers, slices and None leave. It lacks the axes of the picks."""
+    picks: list[Pick]
+    at: int
+    """Where among its axes those of the picks go, broadcast together."""
+    has_ellipsis: bool
+
+    def with_axes(self, x: Operand, shape: Shape, strides: Shape) -> Operand:
+        """`x`, which has the axes of `plain`, with more in the place of the picks."""
+        at, (own, steps) = self.at, (x.form.shape, x.form.strides)
+        return views.restride(x, own[:at] + shape + own[at:], steps[:at] + strides + steps[at:])
+
+    def selection(self) -> Selection:
+        """Waits if there is a mask on the GPU."""
+        resolved = [_indices(pick) for pick in self.picks]
+        shapes = [indices[0].values.form.shape for indices in resolved]
+        try:
+            shape = shapes[0] if len(shapes) == 1 else np.broadcast_shapes(*shapes)
+        except ValueError:
+            raise IndexError(
+                "shape mismatch: indexing arrays could not be broadcast together with shapes "
+                + " ".join(map(str, shapes))
+            ) from None
+        source = self.with_axes(self.plain, shape, (0,) * len(shape))
+        check_count("the selection", source.form.shape)
+        indices: list[Index] = []
+        for pick, group in zip(self.picks, resolved, strict=True):
+            if not pick.is_mask and 0 not in shape:
+                values, size, stride = group[0]
+                group = [Index(in_range(values, size, pick.first_axis), size, stride)]
+            indices += group
+        return Selection(source, indices, len(self.plain.form.shape) - self.at)
+
+
+def parse(x: Operand, key: Any) -> Key:
+    items = [_item(item) for item in (key if isinstance(key, tuple) else (key,))]
+    extents, steps = x.form.shape, x.form.strides
+    spare = len(extents) - sum(map(_axes_taken, items))
+    ellipses = sum(item is ... for item in items)
+    if ellipses > 1:
+        raise IndexError("an index can only have a single ellipsis ('...')")
+    if spare < 0:
+        raise IndexError(
+            f"too many indices for array: array is {len(extents)}-dimensional, "
+            f"but {len(extents) - spare} were indexed"
+        )
+    shape: Shape = ()
+    strides: Shape = ()
+    picks, axis, further = [], 0, 0
+    places = []  # Of each integer and array: its number in the key, and among the plain axes.
+    for number, item in enumerate(items if ellipses else [*items, ...]):
+        end = axis + (spare if item is ... else _axes_taken(item))
+        if item is None:
+            shape, strides = (*shape, 1), (*strides, 0)
+        elif item is ...:
+            shape, strides = shape + extents[axis:end], strides + steps[axis:end]
+        elif isinstance(item, slice):
+            span = range(*item.indices(extents[axis]))
+            stride = steps[axis] * (span.step if len(span) > 1 else 1)
+            shape, strides = (*shape, len(span)), (*strides, stride)
+            further += span.start * steps[axis]
+        else:
+            places.append((number, len(shape)))
+            if isinstance(item, Operand):
+                picks.append(_pick(item, axis, extents[axis:end], steps[axis:end]))
+            elif -extents[axis] <= item < extents[axis]:
+                further += item % extents[axis] * steps[axis]
+            else:
+                raise out_of_range(item, axis, extents[axis])
+        axis = end
+    # The picks' axes stay in their place only if nothing else stands between them.
+    together = picks and places[-1][0] - places[0][0] == len(places) - 1
+    plain = views.restride(x, shape, strides, further)
+    return Key(plain, picks, places[0][1] if together else 0, bool(ellipses))
+
+
+def _item(item: Any) -> Any:
+    """None, ..., a slice, an int, or the Operand of an array."""
+    if item is None or item is ... or type(item) in (int, slice):
+        return item
+    if isinstance(item, Holder) or holds_arrays(item):
+        operand = operand_of(item, "the index")
+        if operand.form.dtype.kind not in "biu":
+            raise IndexError("arrays used as indices must be of integer (or boolean) type")
+        return operand
+    if hasattr(item, "__index__") and not isinstance(item, bool | np.bool_ | np.ndarray):
+        return operator.index(item)
+    array = inputs.to_array(item, None, "the index")
+    if array.dtype.kind == "b":
+        return operand_of(array, "the index")
+    if array.dtype.kind in "iu" or not (array.size or isinstance(item, np.ndarray)):
+        return index_operand(array if array.size else array.astype(np.int32), "the index")
+    raise IndexError(_VALID)
+
+
+def _axes_taken(item: Any) -> int:
+    if item is None or item is ...:
+        return 0
+    is_mask = isinstance(item, Operand) and item.form.dtype.kind == "b"
+    return len(item.form.shape) if is_mask else 1
+
+
+def _pick(array: Operand, axis: int, shape: Shape, strides: Shape) -> Pick:
+    pick = Pick(array, axis, shape, strides)
+    if pick.is_mask:
+        for k, (extent, given) in enumerate(zip(shape, array.form.shape, strict=True), axis):
+            if given not in (extent, 0):
+                raise IndexError(
+                    f"boolean index did not match indexed array along axis {k}; size of axis is "
+                    f"{extent} but size of corresponding boolean axis is {given}"
+                )
+    return pick
+
+
+def _indices(pick: Pick) -> list[Index]:
+    if not pick.is_mask:
+        return [Index(pick.array, pick.shape[0], pick.strides[0])]
+    mask, shape, strides = pick.array, pick.shape, pick.strides
+    known = mask.storage.detail if mask.storage.op == "scalar" and not shape else host_array(mask)
+    if known is None:
+        instead = "use `where`, or `nonzero` with size= and fill_value="
+        flat, _ = Reductions(mask)._true_positions("indexing by a mask", instead=instead)
+    else:
+        flat = Reductions._first_true(mask, int(np.count_nonzero(known)))
+    # Where the axes run on from one another, a flat position needs no dividing up.
+    merged = views.reshaped(views.restride(mask, shape, strides), (int(np.prod(shape)),))
+    if merged:
+        shape, strides = merged.form.shape, merged.form.strides
+    coordinates = (at._usable() for at in flat._unravel(shape))
+    return list(map(Index, coordinates, shape, strides))

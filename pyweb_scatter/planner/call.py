@@ -1,0 +1,40 @@
+"""The one description of a call, from which its plan follows."""
+
+from collections.abc import Callable, Hashable
+from typing import Literal, NamedTuple, TypeAlias
+
+from .. import tuning
+from .builder import Builder
+from .expression import Expression, input_name
+from .forms import Form, check_size
+from .plan import Limits, Plan
+
+Strategy: TypeAlias = Callable[..., str]
+"""`strategy(build, task, *expressions)` adds a plan's passes, and returns a name for its method."""
+
+Writing: TypeAlias = Literal["new", "overwrite", "update"]
+"""Whether a call makes its results, replaces all of an existing array, or changes a part of one."""
+
+
+class Call(NamedTuple):
+    """All that a plan depends on. It holds no data, so it is the key of the cache of plans."""
+
+    strategy: Strategy
+    task: Hashable
+    expressions: tuple[Expression, ...]
+    fused_inputs: int
+    """How many arrays the expressions read or depend on."""
+    buffers: tuple[str, ...]
+    """The names of the further inputs, which kernels bind as they are."""
+    results: tuple[Form, ...]
+    """Kernels know them as "out", "out1" and so on."""
+    writing: Writing
+
+    def plan(self, limits: Limits) -> Plan:
+        for form in self.results:
+            check_size("the result", form, limits)
+        outputs = {f"out{k or ''}": form.nbytes for k, form in enumerate(self.results)}
+        build = Builder(limits, tuning.current, outputs, guarded=self.writing != "new")
+        name = self.strategy(build, self.task, *self.expressions)
+        inputs = (*map(input_name, range(self.fused_inputs)), *self.buffers)
+        return build.finish(name, inputs, overwrites=self.writing != "update")

@@ -1,0 +1,79 @@
+"""Plans with one invocation for each element: map, assign and search."""
+
+from typing import NamedTuple
+
+from ...dtypes import DType
+from ..builder import Builder
+from ..elementwise import wgsl_of
+from ..expression import Expression, node
+from ..forms import form_of
+from ..formula import cost_of, formula, type_of
+
+_MOST_UNROLLED_COST = 12
+"""A lane takes several elements only if they are this cheap: each adds to the compile time."""
+
+
+class Combination(NamedTuple):
+    """How an assignment combines what an element holds with its value, as `x += value` does."""
+
+    ufunc: str
+    loop: tuple[DType, ...]
+    """The dtypes of the ufunc's arguments and result."""
+    dtype: DType
+    """The destination's."""
+
+    def of(self, value: Expression) -> Expression:
+        stored, result = (form_of(dtype, value.form.shape) for dtype in (self.dtype, self.loop[-1]))
+        combined = node(
+            self.ufunc, result, (node("previous", stored, (), None), value), self.loop[:2]
+        )
+        return node("cast", stored, (combined,), self.loop[-1:])
+
+
+def map_elements(build: Builder, _: None, value: Expression) -> str:
+    build.begin(None)
+    unit = value.form.dtype.itemsize
+    cheap = unit >= 4 and cost_of(value) <= _MOST_UNROLLED_COST
+    items = 2 if cheap else 1
+    formulas = [formula("value", value, unit=unit)]
+    build.fill("compute/map", value.form.size, unit, items, {}, formulas=formulas)
+    return "map"
+
+
+def assign(
+    build: Builder,
+    combination: Combination | None,
+    place: Expression,
+    value: Expression,
+    mask: Expression | None = None,
+) -> str:
+    """Changes the elements of "out" at `place`. All three expressions have one shape."""
+    value = combination.of(value) if combination else value
+    if mask:
+        choices = mask, value, node("previous", value.form, (), None)
+        value = node("where", value.form, choices, tuple(x.form.dtype for x in choices))
+    unit = value.form.dtype.itemsize
+    build.begin(None)
+    build.dispatch(
+        "compute/assign",
+        place.form.size,
+        writes={"out": "atomic<u32>" if unit < 4 else type_of(unit)},
+        uniforms={"count": place.form.size},
+        formulas=[formula("place", place), formula("value", value, place.form.shape, unit=unit)],
+        unit=unit,
+    )
+    return "assign"
+
+
+def search(build: Builder, comparison: str, keys: Expression, needles: Expression) -> str:
+    """Counts the ascending `keys` that are "less" than each needle, or "less_equal"."""
+    build.fill(
+        "sort/search",
+        needles.form.size,
+        unit=4,
+        items=1,
+        uniforms={"keys": keys.form.size},
+        formulas=[formula("key", keys), formula("needle", needles)],
+        precedes=wgsl_of(comparison, (keys.form.dtype,) * 2, "ab"),
+    )
+    return "search"

@@ -1,0 +1,116 @@
+"""The one path from every operation to the device."""
+
+from collections.abc import Hashable, Mapping, Sequence
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .. import tuning
+from ..planner.builder import TooManyBindings
+from ..planner.call import Call, Strategy, Writing
+from ..planner.forms import Form, check_size
+from ..planner.plan import MAX_INPUTS, Limits
+from ..planner.strategies.mapping import map_elements
+from .reader import Reader
+from .rehearsal import NO_BUFFER, Rehearsal, current
+from .session import Session
+from .values import Operand, Storage, whole
+
+made_bytes = 0
+"""The size of all results so far: a clock that runs with the use of memory."""
+
+
+def launch(
+    session: Session | Rehearsal,
+    strategy: Strategy,
+    task: Hashable,
+    operands: Sequence[Operand],
+    results: tuple[Form, ...],
+    buffers: Mapping[str, Storage] = {},
+    into: Storage | None = None,
+    writing: Writing = "new",
+) -> Sequence[int]:
+    """Queues a strategy's plan, and returns the handles of its results.
+
+    Pending `operands` are computed inside its kernels. `buffers` are bound as they are.
+    """
+    global made_bytes
+    while True:
+        reader = Reader()
+        expressions = tuple(map(reader.read, operands))
+        fused = len(reader.inputs)
+        call = Call(strategy, task, expressions, fused, tuple(buffers), results, writing)
+        if not reader.fused or _fits(call, session.limits, tuning.current):
+            break
+        store(_part_to_store(reader, into, session.limits))
+
+    inputs = [*reader.inputs, *buffers.values()]
+    # A plan that cannot fit is refused before anything is copied.
+    if isinstance(session, Rehearsal):
+        session.plans.append(call.plan(session.limits))
+        upload(session, inputs)
+        return [NO_BUFFER] * len(results)
+    plan = session.prepare(call)
+    handles = [storage.handle for storage in inputs]
+    if 0 in handles:
+        upload(session, inputs)
+        handles = [storage.handle for storage in inputs]
+    made_bytes += results[0].nbytes
+    outputs = (0,) * len(results) if writing == "new" else (into.handle,)  # type: ignore[union-attr]
+    return session.connection.run(plan, outputs, handles, reader.words)
+
+
+def store(storage: Storage) -> Storage:
+    """Sees to it that the elements are in a GPU buffer."""
+    if not storage.handle:
+        session = storage.session or current()
+        if storage.op == "host":
+            upload(session, [storage])
+        else:
+            operands, forms = (whole(storage),), (storage.form,)
+            (handle,) = launch(session, map_elements, None, operands, forms, into=storage)
+            storage.hold(session, handle)
+    return storage
+
+
+def upload(session: Session | Rehearsal, storages: Sequence[Storage]) -> None:
+    """Puts those that are on the host on the GPU, once all of them are known to fit."""
+    hosted = [storage for storage in dict.fromkeys(storages) if storage.op == "host"]
+    for storage in hosted:
+        check_size(storage.detail.name, storage.form, session.limits)
+    for storage in hosted:
+        handle = NO_BUFFER
+        if isinstance(session, Session):
+            with np.errstate(all="ignore"):
+                array = np.ascontiguousarray(storage.detail.array, storage.form.dtype)
+            handle = session.connection.upload(address_of(array), array.nbytes)
+        storage.hold(session, handle)
+
+
+def address_of(array: NDArray[Any]) -> int:
+    return int(array.__array_interface__["data"][0])
+
+
+@lru_cache(1024)
+def _fits(call: Call, limits: Limits, _: tuning.Tuning) -> bool:
+    if call.fused_inputs + len(call.buffers) > MAX_INPUTS:
+        return False
+    try:
+        call.plan(limits)
+    except TooManyBindings:
+        return False
+    return True
+
+
+def _part_to_store(reader: Reader, root: Storage | None, limits: Limits) -> Storage:
+    """The pending storage to compute first, so that a kernel needs fewer buffers."""
+
+    def drawbacks(part: Storage) -> tuple[bool, bool, int, int]:
+        alone = Reader()
+        alone.read(whole(part))
+        nbytes, saved = part.form.nbytes, len(alone.inputs) - 1
+        return nbytes > limits.buffer_bytes, saved < 1, nbytes, -saved
+
+    return min((part for part in reader.fused if part is not root), key=drawbacks)

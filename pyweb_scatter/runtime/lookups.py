@@ -1,0 +1,112 @@
+"""Indices inside expressions: checked at once, and followed by whichever kernel needs them."""
+
+from collections.abc import Callable, Hashable, Sequence
+from functools import lru_cache, partial, reduce
+from math import gcd
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+
+from ..dtypes import Shape
+from ..planner import layout
+from ..planner.address import Lookup
+from ..planner.expression import Position
+from ..planner.forms import form_of
+from ..planner.strategies.moves import check_indices
+from . import reading, views
+from .arithmetic import BOOL, after, apply, cast
+from .launch import store
+from .operands import checked
+from .pending import defer
+from .rehearsal import current
+from .running import compute
+from .values import Operand
+
+_T = TypeVar("_T")
+
+INT32 = np.dtype(np.int32)
+_VERDICT = form_of(BOOL, (0,))
+"""A check gives an array of no elements, which is only there to have failed or not."""
+_LOOKUP_COST = 3
+"""A load from a random place, in instructions."""
+_MOST_REMEMBERED = 4
+
+
+class Index(NamedTuple):
+    """Indices along an axis that has `size` elements, `stride` apart."""
+
+    values: Operand
+    size: int
+    stride: int
+
+
+def in_range(indices: Operand, size: int, axis: int, wraps: bool = True) -> Operand:
+    """`indices`, unless one is outside an axis of that size. `axis` is its number, for the error.
+
+    Indices from the host raise now. The others fail whatever is computed from the result.
+    """
+    lookup = checked(indices, _strict_lookup(indices.form.shape, size, axis, wraps))
+    if not lookup.strict:
+        return indices
+    check = partial(compute, check_indices, lookup, _VERDICT, indices)
+    return after(indices, remembered(indices, (size, axis, wraps), check))
+
+
+def unless(fault: Operand, code: int, x: Operand) -> Operand:
+    """`x`, unless any element of `fault` is true. `code` names the error: see errors.py."""
+    lookup = _strict_lookup(fault.form.shape, 1, code, False)
+    return after(x, compute(check_indices, lookup, _VERDICT, cast(fault, INT32)))
+
+
+def remembered(indices: Operand, question: Hashable, answer: Callable[[], _T]) -> _T:
+    """Asks `answer` once for as long as the indices stay as they are."""
+    storage = indices.storage
+    if storage.shared:
+        return answer()
+    # A failure that has been raised is over: a call that repeats it must fail anew.
+    key = question, indices.form, indices.offset, current(), reading.failures_raised
+    memo = storage.memo = storage.memo or {}
+    if key not in memo:
+        if len(memo) >= _MOST_REMEMBERED:
+            del memo[next(iter(memo))]
+        memo[key] = answer()
+    found: _T = memo[key]
+    return found
+
+
+def position(index: Index, wraps: bool = True) -> Operand:
+    """How many elements along each index points, or -1 if it is out of range."""
+    form = form_of(INT32, index.values.form.shape)
+    return defer("position", form, (index.values,), Position(index.size, index.stride, wraps), 1)
+
+
+def total_position(indices: Sequence[Index]) -> Operand:
+    return reduce(partial(apply, np.add), map(position, indices))
+
+
+def look_up(source: Operand, indices: Sequence[Index], last_axes: int) -> Operand:
+    """A pending gather: each element of `source`, from further on by where the indices point.
+
+    `source` has the result's shape, and a stride of 0 on the axes to which the indices broadcast.
+    `last_axes` more follow those.
+    """
+    store(source.storage)
+    further = views.with_last_axes(total_position(indices), last_axes)
+    form, step = form_of(source.form.dtype, source.form.shape), gcd(*(x.stride for x in indices))
+    return defer("lookup", form, (source, further), step, _LOOKUP_COST)
+
+
+def take_rows(x: Operand, rows: Operand, axis: int = 0) -> Operand:
+    """`numpy.take(x, rows, axis)`, for indices that are known to be in range."""
+    shape, strides, picks = x.form.shape, x.form.strides, rows.form.shape
+    source = views.restride(
+        x,
+        shape[:axis] + picks + shape[axis + 1 :],
+        strides[:axis] + (0,) * len(picks) + strides[axis + 1 :],
+    )
+    return look_up(source, [Index(rows, shape[axis], strides[axis])], len(shape) - axis - 1)
+
+
+@lru_cache(1024)
+def _strict_lookup(shape: Shape, size: int, axis: int, wraps: bool) -> Lookup:
+    return Lookup(layout.take((size,), shape, 0)._replace(first_axis=axis), True, wraps)

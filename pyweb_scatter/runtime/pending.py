@@ -1,0 +1,154 @@
+"""Decides when pending work is done.
+
+An element-wise step or a gather only describes its result, so that the kernel that consumes it
+can compute it on the way. The rules here store such a result sooner, where putting it off would
+change it, repeat costly work or hold memory.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+from weakref import ref
+
+from ..planner.forms import Form, axis_map
+from ..planner.strategies.moves import copy_buffer
+from . import launch as launching
+from . import rehearsal
+from .launch import launch, store
+from .rehearsal import Rehearsal, current
+from .values import Operand, Storage
+
+_MOST_REPEATED_COST = 8
+"""A result is stored once computing it for each of its uses would cost more than this."""
+_MOST_BROADCAST_COST = 4
+"""A costlier result is stored before it is broadcast to `_BROADCAST` times its size or more."""
+_BROADCAST = 4
+_MOST_STEPS = 48
+_MOST_COST = 1500
+"""These two bound a shader's length, and so the time that it takes to compile."""
+_MOST_OVERSIZE_STEPS = 4 * _MOST_STEPS
+"""The bound for a result that no buffer could hold."""
+_MOST_PENDING = 512
+_TIDY_BYTES = 64 << 20
+"""Results that hold much more memory than their own are looked for this often."""
+
+_pending: list[ref[Storage]] = []
+"""Oldest first. Some have since been stored or dropped."""
+_tidied_at = 0
+_survivors: set[ref[Storage]] = set()
+
+
+def defer(op: str, form: Form, args: tuple[Operand, ...], detail: Any, cost: int) -> Operand:
+    """The pending result of one step, which costs about `cost` instructions an element."""
+    steps, volatile = 1, False
+    for arg in args:
+        source = arg.storage
+        if source.args or source.op == "host":
+            use(arg, form.size)
+        else:
+            source.uses += 1
+        cost += source.cost
+        steps += source.steps
+        volatile |= source.shared
+    storage = Storage(current(), form, op, args, detail, cost, steps)
+    is_long = steps > _MOST_STEPS or cost > _MOST_COST
+    if is_long and (_has_room(storage) or steps > _MOST_OVERSIZE_STEPS):
+        store(storage)
+    _pending.append(ref(storage))
+    if volatile:
+        for arg in args:
+            if arg.storage.shared:
+                detach_readers(arg.storage)
+    if len(_pending) > 2 * _MOST_PENDING or launching.made_bytes > _tidied_at + _TIDY_BYTES:
+        _tidy()
+    return Operand(storage, form, 0)
+
+
+def use(operand: Operand, count: int = 0) -> None:
+    """Notes that an operation takes `count` elements from `operand`, and stores it if that pays."""
+    storage, form, offset = operand
+    storage.uses += 1
+    if not storage.args:
+        if storage.op == "host":
+            store(storage)
+    elif form is not storage.form and (offset or axis_map(form, storage.form) is None):
+        store(storage)
+    else:
+        repeated = storage.uses > 1 and storage.uses * storage.cost > _MOST_REPEATED_COST
+        spread = max(count, form.size) >= _BROADCAST * storage.form.size
+        if (repeated or (spread and storage.cost > _MOST_BROADCAST_COST)) and _has_room(storage):
+            store(storage)
+
+
+def detach_readers(storage: Storage) -> None:
+    """Makes pending results independent of `storage`, which is about to change."""
+    if not (storage.uses and _pending):
+        return
+    readers = [x for x in _still_pending() if any(arg.storage is storage for arg in x.args)]
+    if sum(reader.form.nbytes for reader in readers) <= storage.form.nbytes:
+        for reader in readers:
+            store(reader)
+        return
+    session, form = current(), storage.form
+    (handle,) = launch(session, copy_buffer, None, (), (form,), {"data": storage})
+    snapshot = Storage(session, form, "load").hold(session, handle)
+    for reader in readers:
+        reader.args = tuple(
+            arg._replace(storage=snapshot) if arg.storage is storage else arg for arg in reader.args
+        )
+
+
+def finish() -> None:
+    """Queues the work that is still pending, except for large temporaries that have served."""
+    # Newest first, so that a chain runs as one kernel, after which its links are dropped.
+    for reference in _pending[::-1]:
+        if (storage := reference()) and storage.args and storage.session is current():
+            served = storage.uses and storage.form.size > _held_elements(storage)
+            if _has_room(storage) and not served:
+                store(storage)
+    # The wait that follows clears failed writes, of which these must still learn.
+    for source in {arg.storage for x in _still_pending() for arg in x.args if arg.storage.changed}:
+        detach_readers(source)
+
+
+@contextmanager
+def rehearse() -> Iterator[Rehearsal]:
+    """Inside the block, calls are checked and planned but not run. It needs no device."""
+    global _pending
+    outside = rehearsal.active, _pending
+    rehearsal.active, _pending = Rehearsal(), []
+    try:
+        yield rehearsal.active
+    finally:
+        rehearsal.active, _pending = outside
+
+
+def _has_room(storage: Storage) -> bool:
+    return storage.form.nbytes <= (storage.session or current()).limits.buffer_bytes
+
+
+def _held_elements(storage: Storage) -> int:
+    """The size of the largest buffer that `storage` keeps alive."""
+    if not storage.args:
+        return storage.form.size if storage.handle else 0
+    return max(_held_elements(arg.storage) for arg in storage.args)
+
+
+def _still_pending() -> list[Storage]:
+    session = current()
+    found = [x for reference in _pending if (x := reference()) and x.args and x.session is session]
+    _pending[:] = map(ref, found)
+    return found
+
+
+def _tidy() -> None:
+    """Stores the oldest of too many, and those that have long kept larger arrays alive."""
+    global _tidied_at, _survivors
+    _tidied_at = launching.made_bytes
+    excess = len(_still_pending()) - _MOST_PENDING
+    for age, reference in reversed(list(enumerate(_pending))):
+        if (storage := reference()) and storage.args and _has_room(storage):
+            wasteful = reference in _survivors and 2 * storage.form.size < _held_elements(storage)
+            if wasteful or age < excess:
+                store(storage)
+    _survivors = set(_pending)

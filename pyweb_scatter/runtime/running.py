@@ -1,0 +1,126 @@
+"""Runs a strategy now: for a new array, or into one that exists."""
+
+from collections.abc import Hashable, Mapping
+from functools import lru_cache
+
+from ..dtypes import Shape
+from ..planner.call import Strategy, Writing
+from ..planner.forms import Form, form_of
+from ..planner.strategies import mapping, moves
+from ..planner.strategies.mapping import Combination
+from . import views
+from .launch import launch, store
+from .pending import detach_readers, use
+from .rehearsal import current
+from .values import Operand, Storage, places, whole
+
+
+def compute(
+    strategy: Strategy, task: Hashable, result: Form, *operands: Operand, **buffers: Operand
+) -> Operand:
+    """A new array. Kernels evaluate `operands` as formulas, and bind `buffers` by their names."""
+    session = current()
+    (handle,) = launch(session, strategy, task, _used(operands), (result,), _bound(buffers))
+    storage = Storage(session, result, "load")
+    storage.handle = handle
+    return Operand(storage, result, 0)
+
+
+def compute_several(
+    strategy: Strategy, task: Hashable, results: tuple[Form, ...], *operands: Operand
+) -> list[Operand]:
+    session = current()
+    handles = launch(session, strategy, task, _used(operands), results)
+    return [
+        Operand(Storage(session, form, "load").hold(session, handle), form, 0)
+        for form, handle in zip(results, handles, strict=True)
+    ]
+
+
+def write(
+    out: Operand,
+    writing: Writing,
+    strategy: Strategy,
+    task: Hashable,
+    *operands: Operand,
+    **buffers: Operand,
+) -> None:
+    """Changes `out`, which is a prefix of its storage, or else fails and leaves it as it was."""
+    storage = store(out.storage)
+    operands = tuple(copy(x) if x.storage is storage else x for x in operands)
+    bound = _bound({name: copy(x) if x.storage is storage else x for name, x in buffers.items()})
+    _used(operands)
+    detach_readers(storage)
+    storage.changed, storage.memo = True, None
+    launch(current(), strategy, task, operands, (out.form,), bound, storage, writing)
+
+
+def can_overwrite(out: Operand) -> bool:
+    """Whether kernels may take `out` for their result. They store whole words."""
+    if out.form.nbytes % 4:
+        return out.is_whole and not out.storage.borrowed
+    return out.is_prefix
+
+
+def overwrite(
+    out: Operand, strategy: Strategy, task: Hashable, *operands: Operand, **buffers: Operand
+) -> None:
+    """Puts what `compute` would give into any view `out`."""
+    if can_overwrite(out):
+        write(out, "overwrite" if out.is_whole else "update", strategy, task, *operands, **buffers)
+    else:
+        assign(out, compute(strategy, task, dense_form(out.form), *operands, **buffers))
+
+
+def assign(
+    out: Operand,
+    value: Operand,
+    combination: Combination | None = None,
+    mask: Operand | None = None,
+) -> None:
+    """`out[...] = value`, for a value of the same dtype that broadcasts to it.
+
+    With a `combination`, each element is combined with its value instead. With a `mask`, only
+    those change where it is true.
+    """
+    form = out.form
+    operands = [views.broadcast(x, form.shape) for x in (value, mask) if x]
+    if not (combination or mask) and out.is_whole and can_overwrite(out):
+        write(out, "overwrite", mapping.map_elements, None, *operands)
+    else:
+        at = places(form.shape, form.strides, out.offset)
+        write(whole(out.storage), "update", mapping.assign, combination, at, *operands)
+
+
+def copy(x: Operand) -> Operand:
+    """A dense copy, made now."""
+    if x.storage.handle and x.is_prefix:
+        return compute(moves.copy_buffer, None, dense_form(x.form), data=x)
+    return compute(mapping.map_elements, None, dense_form(x.form), x)
+
+
+def reshape(x: Operand, shape: Shape) -> Operand:
+    """A view if there is one, else a copy."""
+    view = views.reshaped(x, shape)
+    return view or Operand(copy(x).storage, form_of(x.form.dtype, shape), 0)
+
+
+@lru_cache(1024)
+def dense_form(form: Form) -> Form:
+    return form_of(form.dtype, form.shape)
+
+
+def _used(operands: tuple[Operand, ...]) -> tuple[Operand, ...]:
+    for operand in operands:
+        if operand.storage.args:
+            use(operand)
+    return operands
+
+
+def _bound(buffers: Mapping[str, Operand]) -> dict[str, Storage]:
+    """A buffer for each operand, which starts with its elements. `launch` does the uploads."""
+    bound = {}
+    for name, x in buffers.items():
+        storage = x.storage if x.form.dense and not x.offset else copy(x).storage
+        bound[name] = storage if storage.handle or storage.op == "host" else store(storage)
+    return bound
