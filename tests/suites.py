@@ -11,5 +11,6 @@ PUBLIC = Path(os.environ.get("PYWEB_SCATTER_FIXTURES") or ROOT.parent / "shared"
 
 
 def all_cases():
-    files = [file for folder in (OWN, PUBLIC) for file in sorted(folder.glob("*.json"))]
+    folders = (OWN, PUBLIC, ROOT.parent / "shared" / "outside")
+    files = [file for folder in folders for file in sorted(folder.glob("*.json"))]
     return {f"{f.stem}-{case.name}": case for f in files for case in fixtures.parse(f.read_bytes())}

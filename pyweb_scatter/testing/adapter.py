@@ -7,7 +7,7 @@ from .. import __version__
 from ..runtime.session import info, init
 from .checking import difference
 from .families import Trial, trials
-from .manifest import manifest
+from .manifest import digest
 
 
 @dataclass(frozen=True, repr=False)
@@ -45,7 +45,7 @@ async def self_test(on_progress: Callable[[str, int, int], object] | None = None
 
     await init()
     setting = (
-        f"pyweb-scatter {__version__}, kernels {manifest()['digest'][:12]}",
+        f"pyweb-scatter {__version__}, kernels {digest()[:12]}",
         f"adapter: {info()['adapter']}",
         f"browser: {js.navigator.userAgent}",
     )

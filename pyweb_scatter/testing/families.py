@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import numpy
 from numpy.typing import NDArray
 
+from .. import numpy as gpu_numpy
 from .. import ops, reference, tuning
 from ..explanation import explain
 from ..planner.strategies.scatter import STRATEGIES
@@ -29,13 +30,32 @@ class Trial(NamedTuple):
 def trials() -> dict[str, Trial]:
     ids, whole = _ids(_SLOTS), _ids(100).astype(numpy.float32)
     table = whole[: 4 * _SLOTS].reshape(_SLOTS, 4)
+    signed = whole - 30.5
     return {
+        "map": _twins(lambda np, x: np.floor(x / 0.7 * 3.3 + 0.1).astype(np.int32) % 7, signed),
+        "functions": _twins(lambda np, x: np.exp(x / 16) + np.sqrt(abs(x)), signed, tolerance=1e-5),
+        "int64": _twins(lambda np, i: (i.astype(np.int64) - 99) * 3**30 // 7, ids),
+        "float64": _twins(lambda np, x: (x * 0.1 + 1e-9) / 3, signed.astype(float)),
+        "reduce": _twins(lambda np, x: x.sum(), signed),
+        "reduce along an axis": _twins(lambda np, x: x.argmax(1), table),
+        "scan": _twins(lambda np, x: np.cumsum(x), signed),
+        "product": _twins(lambda np, x: x @ x.T, table),
+        "sort": _twins(lambda np, x: np.argsort(x, kind="stable"), signed),
         "gather": _operator("gather", table, ids),
         "gather of bytes": _operator("gather", table.astype(numpy.uint8), ids % 4, axis=1),
         **dict(_strategies()),
         "deterministic sum": _scatter(_SLOTS, whole, reduction="add", deterministic=True),
         "float64 sum": _scatter(_SLOTS, whole.astype(float) + 2.0**32, reduction="add"),
     }
+
+
+def _twins(function: Callable[[Any, Any], Any], x: NDArray[Any], tolerance: float = 0) -> Trial:
+    """`function(np, x)`, with our NumPy and with the real one."""
+    return Trial(
+        lambda: function(gpu_numpy, gpu_numpy.asarray(x)),
+        lambda: numpy.asarray(function(numpy, x)),
+        tolerance,
+    )
 
 
 def _strategies() -> Iterator[tuple[str, Trial]]:

@@ -19,19 +19,29 @@ from ..planner.strategies.scatter import STRATEGIES
 
 def manifest() -> dict[str, Any]:
     """`strategies` has the templates of each one's passes; `templates` adds what they include."""
-    templates = {
-        path.relative_to(SHADERS).as_posix(): _sha256(path.read_text(encoding="utf-8"))
-        for path in sorted(SHADERS.rglob("*" + SUFFIX), key=lambda path: path.as_posix())
-    }
+    templates = _checksums()
     strategies: dict[str, dict[str, str]] = {}
     for plan in _sample_plans():
         names = (step.kernel.name + SUFFIX for step in plan.passes)
         strategies.setdefault(plan.strategy, {}).update({name: templates[name] for name in names})
     return {
         "version": __version__,
-        "digest": _sha256(json.dumps(templates)),
+        "digest": digest(),
         "strategies": strategies,
         "templates": templates,
+    }
+
+
+def digest() -> str:
+    """Changes with any shader."""
+    return _sha256(json.dumps(_checksums()))
+
+
+def _checksums() -> dict[str, str]:
+    """Of the templates, and of the plain WGSL that they call."""
+    return {
+        path.relative_to(SHADERS).as_posix(): _sha256(path.read_text(encoding="utf-8"))
+        for path in sorted(SHADERS.rglob("*.wgsl*"), key=lambda path: path.as_posix())
     }
 
 
@@ -45,6 +55,10 @@ def _sample_plans() -> Iterator[Any]:
         lambda: scatter_nd(data, indices.reshape(-1, 1), updates, out=data),
         lambda: asarray(data, np.float16).copy(),
         lambda: Edges(indices, indices, updates, (8, 8)).reduce(data),
+        lambda: updates.sum(),
+        lambda: updates.cumsum(),
+        lambda: updates.reshape(32, 32) @ updates.reshape(32, 32),
+        lambda: updates.argsort(),
     ]
     for call in calls:
         yield from explain(call).plans

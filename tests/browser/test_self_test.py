@@ -1,14 +1,23 @@
 """`ps.self_test()` covers the kernels, and tells of those that are wrong."""
 
+import shutil
+
 import pytest
 
 import pyweb_scatter as ps
 from pyweb_scatter.planner.strategies.scatter import STRATEGIES
-from pyweb_scatter.testing import adapter, families
+from pyweb_scatter.testing import adapter, families, manifest
 
 
 def test_every_strategy_is_tried():
     assert {f"scatter, {strategy}" for strategy in STRATEGIES} <= families.trials().keys()
+
+
+def test_the_digest_follows_the_number_library(monkeypatch, tmp_path):
+    monkeypatch.setattr(manifest, "SHADERS", shutil.copytree(manifest.SHADERS, tmp_path / "copy"))
+    before = manifest.digest()
+    (tmp_path / "copy" / "numbers" / "float64.wgsl").write_text("")
+    assert manifest.digest() != before
 
 
 @pytest.mark.webgpu
