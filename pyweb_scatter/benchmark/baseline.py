@@ -13,9 +13,6 @@ from .workloads import DAMPING, PAGERANK_STEPS, Array, Inputs, Workload
 Check: TypeAlias = Callable[[Any], str | None]
 """Says what is wrong with a result."""
 
-DEFINED_BY_NUMPY = ("Program", "Edges", "PageRank")
-"""These have no reference: their right result is NumPy's."""
-
 
 def numpy_versions(workload: Workload, inputs: Inputs) -> list[Callable[[], Any]]:
     """The fastest of them counts."""
@@ -36,7 +33,7 @@ def busiest_slot(workload: Workload, inputs: Inputs) -> int:
 
 
 def right_result(workload: Workload, inputs: Inputs) -> Any:
-    if workload.op in DEFINED_BY_NUMPY:
+    if workload.op in ("Program", "Edges", "PageRank"):  # These have no reference.
         return numpy_versions(workload, inputs)[0]()
     return reference.run_op(workload.op, inputs, workload.attrs)
 

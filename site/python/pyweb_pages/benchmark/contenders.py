@@ -3,13 +3,13 @@
 import asyncio
 from collections.abc import Callable
 from functools import partial
-from importlib import import_module
 from time import perf_counter
 from typing import Any, TypeAlias
 
 import numpy as np
 
 import pyweb_scatter as ps
+import pyweb_scatter.numpy as on_gpu
 from pyweb_scatter import js_bridge
 from pyweb_scatter.benchmark import baseline, timing
 from pyweb_scatter.benchmark.workloads import (
@@ -139,13 +139,11 @@ class Program(Contender):
         await ps.synchronize()
 
     async def _run(self, _: int) -> None:
-        self._last = self._program(import_module("pyweb_scatter.numpy"), **self._uploaded)
+        self._last = self._program(on_gpu, **self._uploaded)
         await ps.synchronize()
 
     async def _round_trip(self, _: int) -> None:
-        self._last = await _read(
-            self._program(import_module("pyweb_scatter.numpy"), **self._upload())
-        )
+        self._last = await _read(self._program(on_gpu, **self._upload()))
 
 
 async def _read(result: Any) -> tuple[Any, ...]:

@@ -41,7 +41,11 @@ async def rates(preset: str, least: float) -> dict[str, float]:
 
 
 async def overheads(least: float) -> dict[str, float]:
-    """Milliseconds of a read of 16 bytes, and of the bare `mapAsync` that it cannot avoid."""
+    """Milliseconds of a read of 16 bytes, of the bare `mapAsync` that it needs, and of operators.
+
+    An operator's time includes its share of launching kernels and of the final wait. A chain of
+    operators shares a kernel, and one in place needs its own.
+    """
     small = ps.asarray(np.ones(4, np.float32))
     descriptor = json.dumps({"size": small.nbytes, "usage": js.GPUBufferUsage.MAP_READ})
     buffer, for_reading = (
@@ -58,9 +62,22 @@ async def overheads(least: float) -> dict[str, float]:
             await buffer.mapAsync(for_reading)
             buffer.unmap()
 
+    async def operator(count: int) -> None:
+        total = small
+        for _ in range(count):
+            total = total + small
+        if (await total.numpy())[0] != count + 1:
+            raise AssertionError("the operators' sum is wrong")
+
+    async def operator_in_place(count: int) -> None:
+        total = small.copy()
+        for _ in range(count):
+            total += small
+        await total.numpy()
+
     times = {}
-    for run in (small_read, bare_map):
-        await run(1)
+    for run in (small_read, bare_map, operator, operator_in_place):
+        await run(100)
         times[f"{run.__name__}_ms"] = await per_call_ms(run, least)
     buffer.destroy()
     return times

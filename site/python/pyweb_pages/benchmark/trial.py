@@ -31,10 +31,8 @@ class Trial:
         is_program = workload.op == "Program"
         self._with_numpy = is_program or (settings["with_numpy_calls"] and not workload.study)
         self._with_peers = settings["with_peers"] and not (is_program or workload.study)
-        self._check: baseline.Check | None = None
-        # Where NumPy's timed run gives the right result, it is not computed a second time.
-        if not (self._with_numpy and workload.op in baseline.DEFINED_BY_NUMPY):
-            self._expect(baseline.right_result(workload, inputs))
+        # This also warms NumPy up: its first run grows the heap, and runs unoptimised code.
+        self._check = baseline.checker(workload, inputs, baseline.right_result(workload, inputs))
         shapes = (f"{name} {x.dtype}{list(x.shape)}" for name, x in arrays(inputs).items())
         self._row: Row = {
             **caption(name),
@@ -62,9 +60,6 @@ class Trial:
             results["ours"].pop("first_ms", None)
         return self._row | {"new_page": new_page, "results": results}
 
-    def _expect(self, result: Any) -> None:
-        self._check = baseline.checker(self._workload, self._inputs, result)
-
     async def _result(self, contender: Contender) -> dict[str, Any]:
         try:
             times = await contender.time(self._least)
@@ -77,10 +72,6 @@ class Trial:
             return {"status": "failed", "note": f"{type(error).__name__}: {error}"[:300]}
         finally:
             await contender.close()
-        if not self._check and isinstance(contender, contenders.NumPy):
-            self._expect(results.pop())
-        if not self._check:
-            return {"status": "failed", "note": "NumPy gave no result to compare with"}
         problem = next(filter(None, map(self._check, results)), None)
         return times | ({"status": "wrong", "note": problem} if problem else {"status": "ok"})
 
