@@ -1,13 +1,13 @@
 """Edges grouped once, for loops that gather, multiply and scatter along them many times."""
 
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
 
 from . import calls
 from .array import DeviceArray
-from .dtypes import REDUCTIONS, DType, check_cast, check_reduction, widened
+from .dtypes import REDUCTIONS, DType, Shape, check_cast, check_reduction, widened
 from .inputs import bounds_rule, choice, to_shape
 from .ops import OutOfBounds
 from .planner.address import Lookup
@@ -17,10 +17,10 @@ from .planner.strategies.grouping import group, reduce_edges
 from .planner.strategies.scatter import ScatterTask
 from .runtime import views
 from .runtime.arithmetic import apply, cast, from_parts, parts, where
-from .runtime.lookups import INT32, Index, in_range, position, take_rows
+from .runtime.lookups import Index, in_range, position, take_rows
 from .runtime.operands import checked, data_operand, index_operand, update_operand
 from .runtime.running import compute_several, copy
-from .runtime.values import Operand
+from .runtime.values import INT32, Operand
 from .segments import Combining
 
 
@@ -139,7 +139,7 @@ class Edges:
         calls.check_out(out, form, arguments, old=initial)
 
         terms = self._terms(x)
-        task = ScatterTask(Lookup(take(form.shape, (self._count,), 0)), reduction, "")
+        task = _task(form.shape, self._count, reduction)
         scatter_onto = partial(calls.reduce_onto, entries=entries, offsets=offsets)
         wide = terms.form.dtype
         if wide == form.dtype:
@@ -169,6 +169,11 @@ class Edges:
             apply(np.subtract, _times(c, a, part), _times(d, b, part)),
             apply(np.add, _times(c, b, part), _times(d, a, part)),
         )
+
+
+@lru_cache(1024)
+def _task(shape: Shape, edges: int, reduction: str) -> ScatterTask:
+    return ScatterTask(Lookup(take(shape, (edges,), 0)), reduction, "")
 
 
 def _positions(ends: Operand, size: int, axis: int, out_of_bounds: str) -> Operand:

@@ -3,7 +3,6 @@
 import operator
 import sys
 import warnings
-from inspect import isawaitable
 from typing import Any
 
 import numpy as np
@@ -48,7 +47,7 @@ def to_tuples(indices: Any, rank: int, updates: Any = None) -> Any:
             stacklevel=3,
         )
     # By itself, [] is one tuple of no indices, which addresses all of the data.
-    if is_empty_list(indices) and is_empty_list(updates):
+    if is_empty_list(updates) and is_empty_list(indices):
         return np.empty((0, min(rank, 1)), np.int32)
     return indices
 
@@ -57,7 +56,7 @@ def is_empty_list(value: Any) -> bool:
     """Whether `value` has no elements, and says nothing of its other axes."""
     if isinstance(value, np.ndarray):
         return bool(value.shape == (0,))
-    return isinstance(value, list | tuple) and not value
+    return isinstance(value, (list, tuple)) and not value
 
 
 def to_indices(value: Any, name: str) -> NDArray[Any]:
@@ -82,11 +81,12 @@ def to_integer(value: Any, name: str) -> int:
 
 
 def to_shape(shape: Any, least: int = 0) -> Shape:
+    is_sequence = type(shape) is tuple or (type(shape) is not int and np.iterable(shape))
     try:
-        dims = tuple(map(operator.index, shape if np.iterable(shape) else (shape,)))
+        dims = tuple(map(operator.index, shape if is_sequence else (shape,)))
     except TypeError:
         raise TypeError(f"shape is {shape!r}; expected an integer or a sequence of them") from None
-    if any(n < least for n in dims):
+    if dims and min(dims) < least:
         raise ValueError(f"shape is {dims}; expected no dimension under {least}")
     return dims
 
@@ -145,7 +145,7 @@ def within_64_bits(indices: NDArray[Any], layout: Layout, wraps: bool) -> NDArra
 def to_array(value: Any, dtype: DType | None, name: str) -> NDArray[Any]:
     if type(value) is np.ndarray and dtype is None:
         return value
-    if isawaitable(value):
+    if hasattr(value, "__await__"):
         raise TypeError(f"{name} is a {type(value).__name__}; is an `await` missing before it?")
     try:
         array = np.asarray(value, dtype)

@@ -12,7 +12,7 @@ from . import calls
 from .array import DeviceArray
 from .inputs import bounds_rule, choice, to_integer, to_tuples
 from .planner import layout
-from .planner.address import Lookup
+from .planner.address import lookup_of
 from .runtime.operands import data_operand, index_operand, update_operand
 
 Reduction: TypeAlias = Literal["none", "add", "mul", "min", "max", "mean"]
@@ -60,7 +60,7 @@ def scatter_nd(
     updates = update_operand(updates, data.form.dtype, "updates")
     updates = calls.fit_updates(rows, updates, indices.form.shape)
     arguments = {"data": data, "indices": indices, "updates": updates}
-    lookup = Lookup(rows, *bounds_rule(out_of_bounds))
+    lookup = lookup_of(rows, *bounds_rule(out_of_bounds))
     return calls.scatter(lookup, arguments, out, reduction, deterministic, unique_indices)
 
 
@@ -104,7 +104,7 @@ def scatter_elements(
     rows = layout.elements(data.form.shape, indices.form.shape, to_integer(axis, "axis"))
     updates = calls.fit_updates(rows, update_operand(updates, data.form.dtype, "updates"))
     arguments = {"data": data, "indices": indices, "updates": updates}
-    lookup = Lookup(rows, *bounds_rule(out_of_bounds))
+    lookup = lookup_of(rows, *bounds_rule(out_of_bounds))
     return calls.scatter(lookup, arguments, out, reduction, deterministic, unique_indices)
 
 
@@ -184,7 +184,9 @@ def tensor_scatter(
     )
     arguments = {"past_cache": cache, "write_indices": starts, "update": update}
     laps = rows.dims[-1].extent > rows.axes[0].size
-    return calls.scatter(Lookup(rows, *bounds_rule(out_of_bounds)), arguments, out, unique=not laps)
+    return calls.scatter(
+        lookup_of(rows, *bounds_rule(out_of_bounds)), arguments, out, unique=not laps
+    )
 
 
 def gather_nd(
@@ -217,7 +219,7 @@ def gather_nd(
     data = data_operand(data, "data")
     indices = index_operand(to_tuples(indices, len(data.form.shape)), "indices")
     rows = layout.nd(data.form.shape, indices.form.shape, to_integer(batch_dims, "batch_dims"))
-    return calls.gather(Lookup(rows, *bounds_rule(out_of_bounds)), data, indices, out)
+    return calls.gather(lookup_of(rows, *bounds_rule(out_of_bounds)), data, indices, out)
 
 
 def gather_elements(
@@ -249,7 +251,7 @@ def gather_elements(
     """
     data, indices = data_operand(data, "data"), index_operand(indices, "indices")
     rows = layout.elements(data.form.shape, indices.form.shape, to_integer(axis, "axis"))
-    return calls.gather(Lookup(rows, *bounds_rule(out_of_bounds)), data, indices, out)
+    return calls.gather(lookup_of(rows, *bounds_rule(out_of_bounds)), data, indices, out)
 
 
 def gather(
@@ -281,4 +283,4 @@ def gather(
     """
     data, indices = data_operand(data, "data"), index_operand(indices, "indices")
     rows = layout.take(data.form.shape, indices.form.shape, to_integer(axis, "axis"))
-    return calls.gather(Lookup(rows, *bounds_rule(out_of_bounds)), data, indices, out)
+    return calls.gather(lookup_of(rows, *bounds_rule(out_of_bounds)), data, indices, out)

@@ -9,7 +9,7 @@ from .array import DeviceArray
 from .dtypes import REDUCTIONS
 from .inputs import bounds_rule, choice, to_count
 from .ops import OutOfBounds
-from .planner.address import Lookup
+from .planner.address import lookup_of
 from .planner.layout import take
 from .runtime.arithmetic import cast
 from .runtime.operands import data_operand, index_operand
@@ -60,7 +60,7 @@ def segment_reduce(
         )
     shape = (to_count(num_segments, "num_segments"), *values.form.shape[rank:])
     choice(reduction, "reduction", REDUCTIONS[1:])
-    lookup = Lookup(take(shape, ids.form.shape, 0), *bounds_rule(out_of_bounds))
+    lookup = lookup_of(take(shape, ids.form.shape, 0), *bounds_rule(out_of_bounds))
     arguments = {"segment_ids": ids, "values": values}
     return calls.reduce_by_id(shape, lookup, arguments, out, reduction, deterministic)
 
@@ -102,7 +102,7 @@ def bincount(
             f"weights has shape {values.form.shape}; expected {ids.form.shape} or a scalar"
         )
     shape = (to_count(length, "length"),)
-    lookup = Lookup(take(shape, ids.form.shape, 0), *bounds_rule(out_of_bounds))
+    lookup = lookup_of(take(shape, ids.form.shape, 0), *bounds_rule(out_of_bounds))
     values = cast(values, _COUNT) if values.form.dtype.kind == "b" else values
     arguments = {"ids": ids, "weights": values}
     return calls.reduce_by_id(shape, lookup, arguments, out, "add", deterministic)

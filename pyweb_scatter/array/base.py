@@ -16,7 +16,7 @@ from ..runtime.launch import store
 from ..runtime.operands import Holder, data_operand, from_host
 from ..runtime.rehearsal import current
 from ..runtime.running import assign, copy
-from ..runtime.values import Operand
+from ..runtime.values import Operand, scalar
 
 _T = TypeVar("_T")
 
@@ -176,6 +176,8 @@ class Base(Holder):
 
 def operand_of(value: Any, name: str) -> Operand:
     """As `data_operand`, but lists with arrays on the GPU in them are joined there."""
+    if isinstance(value, Holder):
+        return value._usable(name)
     if not holds_arrays(value):
         return data_operand(value, name)
     parts = [operand_of(item, name) for item in value]
@@ -188,7 +190,7 @@ def operand_of(value: Any, name: str) -> Operand:
 
 def holds_arrays(value: Any) -> bool:
     """Whether `value` is a list or tuple with a DeviceArray somewhere in it."""
-    if not isinstance(value, list | tuple):
+    if not isinstance(value, (list, tuple)):
         return False
     kinds = set(map(type, value))
     nested = any(issubclass(kind, list | tuple) for kind in kinds)
@@ -199,6 +201,8 @@ def holds_arrays(value: Any) -> bool:
 
 def assigned_operand(value: Any, dtype: DType, name: str = "value") -> Operand:
     """`value` as `dtype`, converted as in NumPy's assignment."""
+    if type(value) in (int, float):
+        return scalar(value, dtype)
     if isinstance(value, Holder) or holds_arrays(value):
         return convert(operand_of(value, name), dtype, name)
     if isinstance(value, np.ndarray) and value.dtype.kind in "biufc":

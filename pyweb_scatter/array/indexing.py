@@ -14,7 +14,7 @@ from ..runtime.operands import Holder
 from ..runtime.running import assign
 from ..runtime.values import Operand
 from .base import assigned_operand, holds_arrays
-from .keys import Key, parse
+from .keys import Key, parse, rows_of
 from .reductions import INTP, Reductions
 
 
@@ -22,6 +22,8 @@ class Indexing(Reductions):
     __slots__ = ()
 
     def __getitem__(self, key: Any) -> Self:
+        if isinstance(key, Holder) and (rows := rows_of(self._usable(), key)):
+            return type(self)(rows.gather())
         parsed = parse(self._live(), key)
         if not parsed.picks and (parsed.plain.form.shape or parsed.has_ellipsis):
             return self._view(parsed.plain)
@@ -31,8 +33,11 @@ class Indexing(Reductions):
         )
 
     def __setitem__(self, key: Any, value: Any) -> None:
-        parsed = parse(self._writable(), key)
-        given = assigned_operand(value, self.dtype)
+        x, given = self._writable(), assigned_operand(value, self.dtype)
+        if rows := rows_of(x, key):
+            rows.scatter(without_leading_ones(given, len(rows.source.form.shape)))
+            return
+        parsed = parse(x, key)
         if not parsed.picks:
             # `x[1:] += 1` ends by assigning the view to itself.
             if not given.coincides(parsed.plain):

@@ -1,7 +1,8 @@
 """Reads what stands between an array's brackets, by NumPy's rules."""
 
 import operator
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -23,7 +24,8 @@ _VALID = (
 )
 
 
-class Pick(NamedTuple):
+@dataclass(slots=True)
+class Pick:
     """An index array or a mask, and the axes that it indexes."""
 
     array: Operand
@@ -36,7 +38,8 @@ class Pick(NamedTuple):
         return self.array.form.dtype.kind == "b"
 
 
-class Key(NamedTuple):
+@dataclass(slots=True)
+class Key:
     plain: Operand
     """The view that integers, slices and None leave. It lacks the axes of the picks."""
     picks: list[Pick]
@@ -65,10 +68,19 @@ class Key(NamedTuple):
         indices: list[Index] = []
         for pick, group in zip(self.picks, resolved, strict=True):
             if not pick.is_mask and 0 not in shape:
-                values, size, stride = group[0]
-                group = [Index(in_range(values, size, pick.first_axis), size, stride)]
+                group[0].values = in_range(pick.array, pick.shape[0], pick.first_axis)
             indices += group
         return Selection(source, indices, len(self.plain.form.shape) - self.at)
+
+
+def rows_of(x: Operand, key: Any) -> Selection | None:
+    """A short cut for the commonest key: one array of integers on the GPU."""
+    if not (isinstance(key, Holder) and key._form.dtype.kind in "iu" and x.form.shape):
+        return None
+    size, stride = x.form.shape[0], x.form.strides[0]
+    indices = [Index(in_range(key._usable("the index"), size, 0), size, stride)]
+    source = Operand(x.storage, views.picked(x.form, key._form.shape, 0), x.offset)
+    return Selection(source, indices, len(x.form.shape) - 1)
 
 
 def parse(x: Operand, key: Any) -> Key:

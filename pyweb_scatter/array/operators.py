@@ -1,18 +1,20 @@
 """Python's operators, and the ufuncs behind them."""
 
 from collections.abc import Callable
+from functools import lru_cache
 from inspect import isawaitable
 from typing import Any, Self
 
 import numpy as np
 
+from ..dtypes import DType
 from ..errors import NEGATIVE_POWER, found_on_gpu
 from ..planner.strategies.mapping import Combination
-from ..runtime.arithmetic import apply, cast, loop_for
+from ..runtime.arithmetic import Loop, apply, cast, loop_for
 from ..runtime.lookups import unless
 from ..runtime.operands import Holder, host_array
 from ..runtime.running import assign
-from ..runtime.values import Operand, scalar
+from ..runtime.values import Operand, constant
 from .base import operand_of
 from .shapes import Shapes
 
@@ -61,9 +63,15 @@ def _power(base: Operand | complex, exponent: Operand | complex) -> Operand:
     return apply(np.power, base, exponent)
 
 
+@lru_cache(1024)
+def _combination(ufunc: np.ufunc, loop: Loop, dtype: DType) -> Combination:
+    ufunc.resolve_dtypes((*loop.dtypes, dtype))  # Raises if the result does not cast.
+    return Combination(loop.name, (*loop.dtypes, loop.result.dtype), dtype)
+
+
 def _is_foreign(value: Any) -> bool:
     """Whether `value` is no kind of array or number, so that its own operator should be tried."""
-    known = isinstance(value, int | float | complex | list | tuple | range)
+    known = isinstance(value, (Holder, int, float, complex, list, tuple, range))
     return not (known or hasattr(value, "__array__") or isawaitable(value))
 
 
@@ -92,11 +100,9 @@ def _in_place(ufunc: np.ufunc) -> Callable[[Any, Any], Any]:
         if ufunc is np.power:
             return self._take_result(_power(x, value), "**")
         loop = loop_for(ufunc, x, value)
-        if loop.result.dtype != x.form.dtype:
-            ufunc.resolve_dtypes((*loop.dtypes, x.form.dtype))  # Raises if it does not cast.
         if not isinstance(value, Operand):
-            value = scalar(value, loop.dtypes[1])
-        assign(x, value, Combination(loop.name, (*loop.dtypes, loop.result.dtype), x.form.dtype))
+            value = constant(value, loop.dtypes[1])
+        assign(x, value, _combination(ufunc, loop, x.form.dtype))
         return self
 
     return method

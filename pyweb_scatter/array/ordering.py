@@ -13,10 +13,10 @@ from ..planner.strategies.sorting import sort_by_key
 from ..runtime import views
 from ..runtime.arithmetic import cast, sort_key, where
 from ..runtime.launch import store
-from ..runtime.lookups import INT32, unless
+from ..runtime.lookups import unless
 from ..runtime.operands import Holder
 from ..runtime.running import compute
-from ..runtime.values import places
+from ..runtime.values import INT32, places
 from .base import assigned_operand, holds_arrays, operand_of
 from .indexing import Indexing
 from .reductions import INTP

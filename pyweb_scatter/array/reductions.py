@@ -15,9 +15,8 @@ from ..planner.forms import Form, form_of
 from ..planner.strategies import reducing
 from ..planner.strategies.reducing import ReduceTask
 from ..runtime.arithmetic import BOOL, apply, cast, sort_key, where
-from ..runtime.lookups import INT32
 from ..runtime.running import compute
-from ..runtime.values import Operand, places, scalar
+from ..runtime.values import INT32, Operand, places, scalar
 from .base import assigned_operand, convert
 from .operators import Operators
 
@@ -26,6 +25,7 @@ MaybeDType: TypeAlias = DTypeLike | None
 
 INTP = np.dtype(np.intp)
 _UINT32 = np.dtype(np.uint32)
+_task = lru_cache(256)(ReduceTask)
 _OPERATIONS = {
     "sum": "add",
     "prod": "multiply",
@@ -182,11 +182,9 @@ class Reductions(Operators):
         axes, result = _ask_numpy(method, self._form, axis, keepdims, dtype)
         values = self._for_kernels(result.dtype)
         form = form_of(values.form.dtype, result.shape)
-        total = compute(reducing.reduce, ReduceTask(axes, _OPERATIONS[method]), form, values)
+        total = compute(reducing.reduce, _task(axes, _OPERATIONS[method]), form, values)
         return type(self)(cast(total, result.dtype))
 
     def _first_least(self, keys: Operand, axes: Shape, result: Form) -> Self:
         keys, form = cast(keys, widened(keys.form.dtype)), form_of(INT32, result.shape)
-        return type(self)(
-            cast(compute(reducing.reduce, ReduceTask(axes, "least"), form, keys), INTP)
-        )
+        return type(self)(cast(compute(reducing.reduce, _task(axes, "least"), form, keys), INTP))

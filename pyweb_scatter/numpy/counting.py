@@ -10,7 +10,7 @@ from ..array import DeviceArray
 from ..array.base import holds_arrays, operand_of
 from ..array.reductions import INTP
 from ..errors import INFINITE_RANGE, UNSORTED_BINS
-from ..planner.address import Lookup
+from ..planner.address import lookup_of
 from ..planner.layout import take
 from ..runtime.arithmetic import cast
 from ..runtime.lookups import unless
@@ -30,7 +30,7 @@ def bincount(x: Any, /, weights: Any = None, minlength: int = 0) -> DeviceArray:
     With ids on the GPU, `minlength` is the result's length, and an id that is negative or not
     under it is an IndexError. Without `minlength`, it waits for the largest id.
     """
-    ids = operand_of(np.empty(0, INTP) if isinstance(x, list | tuple) and not x else x, "x")
+    ids = operand_of(np.empty(0, INTP) if isinstance(x, (list, tuple)) and not x else x, "x")
     if len(ids.form.shape) != 1:
         raise ValueError(f"x has shape {ids.form.shape}; expected one dimension")
     if ids.form.dtype.kind not in "biu":
@@ -114,7 +114,7 @@ def _count(ids: Operand, weights: Operand | None, length: int, strict: bool = Fa
     if weights and weights.form.dtype.kind == "c":
         raise TypeError(f"weights has dtype {weights.form.dtype}; expected a real dtype")
     values = cast(weights, _FLOAT64) if weights else scalar(1, np.dtype(np.int32))
-    lookup = Lookup(take((length,), ids.form.shape, 0), strict, wraps=False)
+    lookup = lookup_of(take((length,), ids.form.shape, 0), strict, False)
     totals = calls.reduce_by_id((length,), lookup, {"x": ids, "weights": values}, None)
     return totals if weights else totals.astype(INTP, copy=False)
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..array import DeviceArray
 from ..array.base import operand_of
-from ..array.keys import parse
+from ..array.keys import parse, rows_of
 from ..array.operators import argument_of, run_ufunc
 from ..dtypes import DType, check_reduction
 from ..planner.elementwise import OPERATIONS
@@ -60,16 +60,20 @@ class Ufunc:
             raise TypeError(f"{ufunc.__name__}.at is not on the GPU; {', '.join(_REDUCTIONS)} are")
         if b is None:
             raise ValueError(f"{ufunc.__name__}.at needs a second operand")
-        with destination(a, "a") as target:
-            key = parse(target._writable("a"), indices)
-            check_reduction(_REDUCTIONS[ufunc.__name__], target.dtype)
-            updates = _updates(ufunc, b, target.dtype)
+        if not isinstance(a, DeviceArray):
+            with destination(a, "a") as target:
+                return self.at(target, indices, b)
+        x, reduction = a._writable("a"), _REDUCTIONS[ufunc.__name__]
+        check_reduction(reduction, a.dtype)
+        updates, selection = _updates(ufunc, b, a.dtype), rows_of(x, indices)
+        if not selection:
+            key = parse(x, indices)
             if not key.picks:
-                assign(key.plain, apply(ufunc, key.plain, updates))
-            elif ufunc is np.subtract:
-                key.selection().scatter(apply(np.negative, updates), "add")
-            else:
-                key.selection().scatter(updates, _REDUCTIONS[ufunc.__name__])
+                return assign(key.plain, apply(ufunc, key.plain, updates))
+            selection = key.selection()
+        selection.scatter(
+            apply(np.negative, updates) if ufunc is np.subtract else updates, reduction
+        )
 
 
 def _updates(ufunc: np.ufunc, b: Any, dtype: DType) -> Operand:

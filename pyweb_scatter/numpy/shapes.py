@@ -69,6 +69,8 @@ def stack(arrays: Any, axis: int = 0, *, dtype: DTypeLike | None = None) -> Devi
 def roll(a: Any, shift: Any, axis: int | tuple[int, ...] | None = None) -> DeviceArray:
     """Moves the elements along by `shift`, and those that fall off the end to the start."""
     x = DeviceArray._of(a, "a")
+    if x.ndim == 1 and x.size and type(shift) is int and axis in (None, 0):
+        return _rolled(x, shift, 0)
     if axis is None:
         return roll(x.reshape(-1), shift, 0).reshape(x.shape)
     axes = normalize_axis_tuple(axis, x.ndim, allow_duplicate=True)
@@ -77,11 +79,14 @@ def roll(a: Any, shift: Any, axis: int | tuple[int, ...] | None = None) -> Devic
         raise ValueError("'shift' and 'axis' should be scalars or 1D sequences")
     rolled = x
     for by, along in pairs if x.size else ():
-        # Negative positions count from the end.
-        length = x.shape[along]
-        sources = places((length,), offset=-(operator.index(by) % length))
-        rolled = rolled._rows(DeviceArray(sources), int(along))
+        rolled = _rolled(rolled, operator.index(by), int(along))
     return x.copy() if rolled is x else rolled
+
+
+def _rolled(x: DeviceArray, shift: int, axis: int) -> DeviceArray:
+    length = x.shape[axis]
+    # Negative positions count from the end.
+    return x._rows(DeviceArray(places((length,), offset=-(shift % length))), axis)
 
 
 def _parts(arrays: Iterable[Any]) -> list[DeviceArray]:

@@ -1,5 +1,6 @@
 """Which slot each row of a gather or scatter addresses. shaders/lib/address is the other half."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 from ..dtypes import Format, format_of
@@ -17,6 +18,10 @@ class Lookup(NamedTuple):
     """Whether the GPU must report an index that is out of range."""
     wraps: bool = True
     """Whether a negative index counts from the end. If not, it is out of range."""
+
+
+lookup_of = lru_cache(1024)(Lookup)
+"""Under Pyodide, making a named tuple takes ten times as long as finding it."""
 
 
 class AddressCode(NamedTuple):

@@ -1,7 +1,9 @@
 """The one description of a call, from which its plan follows."""
 
 from collections.abc import Callable, Hashable
-from typing import Literal, NamedTuple, TypeAlias
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Literal, TypeAlias
 
 from .. import tuning
 from .builder import Builder
@@ -16,7 +18,8 @@ Writing: TypeAlias = Literal["new", "overwrite", "update"]
 """Whether a call makes its results, replaces all of an existing array, or changes a part of one."""
 
 
-class Call(NamedTuple):
+@dataclass(frozen=True, eq=False, slots=True)
+class Call:
     """All that a plan depends on. It holds no data, so it is the key of the cache of plans."""
 
     strategy: Strategy
@@ -38,3 +41,7 @@ class Call(NamedTuple):
         name = self.strategy(build, self.task, *self.expressions)
         inputs = (*map(input_name, range(self.fused_inputs)), *self.buffers)
         return build.finish(name, inputs, overwrites=self.writing != "update")
+
+
+call_of = lru_cache(2048)(Call)
+"""Makes a call. Equal ones are shared, so that the caches after this one hash it in one step."""

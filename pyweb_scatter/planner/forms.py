@@ -56,6 +56,25 @@ def _form(dtype: DType, shape: Shape, strides: Shape) -> Form:
     return Form(dtype, shape, strides, size, size * dtype.itemsize, dense)
 
 
+@lru_cache(4096)
+def dense_form(form: Form) -> Form:
+    return form_of(form.dtype, form.shape)
+
+
+@lru_cache(1024)
+def broadcast_form(dtype: DType, *forms: Form) -> Form:
+    shapes = [form.shape for form in forms]
+    rank = max(map(len, shapes), default=0)
+    # Axis by axis, since NumPy's own limits on size and rank are not ours.
+    axes = [{shape[k] for shape in shapes if len(shape) >= -k} - {1} for k in range(-rank, 0)]
+    if any(len(extents) > 1 for extents in axes):
+        listed = " ".join(map(str, shapes))
+        raise ValueError(f"operands could not be broadcast together with shapes {listed}")
+    shape = tuple(max(extents, default=1) for extents in axes)
+    check_count("the result", shape)
+    return form_of(dtype, shape)
+
+
 def check_count(name: str, shape: Shape) -> None:
     """Empty arrays and broadcasts can describe more elements than any buffer holds."""
     count = prod(extent or 1 for extent in shape)

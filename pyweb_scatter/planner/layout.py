@@ -7,6 +7,7 @@ addresses one slot. A row's number is split into coordinates along `dims`, and t
     slot = sum(coordinate * dim.slot_step) + sum(indices[tuple, k] * axes[k].step)
 """
 
+from dataclasses import dataclass
 from functools import lru_cache
 from math import prod
 from typing import NamedTuple
@@ -27,7 +28,10 @@ class Axis(NamedTuple):
     step: int
 
 
-class Layout(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Layout:
+    """The functions below share equal layouts, so that they hash quickly, by identity."""
+
     shape: Shape
     """Of all the rows together: a gather's result, or a scatter's updates."""
     slots: int

@@ -7,11 +7,12 @@ import numpy as np
 
 from ..dtypes import DType, supported
 from ..planner import elementwise
-from ..planner.forms import Form, check_count, form_of
+from ..planner.forms import Form, broadcast_form, dense_form, form_of
 from .pending import defer
-from .values import Operand, scalar
+from .values import Operand, constant
 
 BOOL = np.dtype(np.bool_)
+_KEYS = {size: np.dtype(f"u{size}") for size in (1, 2, 4, 8)}
 _COMPARISONS = (np.equal, np.not_equal, np.less, np.less_equal, np.greater, np.greater_equal)
 
 
@@ -25,10 +26,13 @@ class Loop(NamedTuple):
     cost: int
 
 
-def loop_for(ufunc: np.ufunc, *arguments: Any) -> Loop:
+def loop_for(ufunc: np.ufunc, first: Any, second: Any = None) -> Loop:
     """For operands and Python scalars. Raises what NumPy would for their shapes and dtypes."""
-    kinds: list[Any] = [x.form if type(x) is Operand else type(x) for x in arguments]
-    return _loop(ufunc, *kinds)
+    kind: Any = first.form if type(first) is Operand else type(first)
+    if second is None:
+        return _loop(ufunc, kind)
+    other: Any = second.form if type(second) is Operand else type(second)
+    return _loop(ufunc, kind, other)
 
 
 @lru_cache(4096)
@@ -45,25 +49,27 @@ def _loop(ufunc: np.ufunc, *arguments: Form | type) -> Loop:
         for x, dtype in zip(arguments, loop, strict=True)
         if isinstance(x, Form) and x.dtype != dtype
     )
-    return Loop(name, loop, _broadcast_form(result, *forms), cost)
+    return Loop(name, loop, broadcast_form(result, *forms), cost)
 
 
-def apply(ufunc: np.ufunc, *arguments: Operand | complex) -> Operand:
-    name, dtypes, form, cost = loop_for(ufunc, *arguments)
+def apply(ufunc: np.ufunc, first: Any, second: Any = None) -> Operand:
+    """A ufunc of one or two arguments, each an operand or a Python scalar."""
+    name, dtypes, form, cost = loop_for(ufunc, first, second)
     try:
-        operands = [
-            x if type(x) is Operand else scalar(x, dtypes[k]) for k, x in enumerate(arguments)
-        ]
+        a = first if type(first) is Operand else constant(first, dtypes[0])
+        if second is None:
+            return defer(name, form, (a,), dtypes, cost)
+        b = second if type(second) is Operand else constant(second, dtypes[1])
     except OverflowError:
         if ufunc not in _COMPARISONS or dtypes[0].kind not in "iu":
             raise
-        return _compare_out_of_range(ufunc, arguments, form)
-    return defer(name, form, tuple(operands), dtypes, cost)
+        return _compare_out_of_range(ufunc, first, second)
+    return defer(name, form, (a, b), dtypes, cost)
 
 
 def cast(x: Operand, dtype: DType) -> Operand:
     given = x.form.dtype
-    if given == dtype:
+    if given is dtype or given == dtype:
         return x
     form = form_of(dtype, x.form.shape)
     return defer("cast", form, (x,), (given,), elementwise.cost_of_cast(given, dtype))
@@ -71,16 +77,16 @@ def cast(x: Operand, dtype: DType) -> Operand:
 
 def as_it_is_now(x: Operand) -> Operand:
     """A pending copy, which later writes to `x` do not reach."""
-    return defer("after", form_of(x.form.dtype, x.form.shape), (x,), None, 0)
+    return defer("after", dense_form(x.form), (x,), None, 0)
 
 
 def after(x: Operand, *earlier: Operand) -> Operand:
     """`x`, unless one of the `earlier` results has failed."""
-    return defer("after", form_of(x.form.dtype, x.form.shape), (x, *earlier), None, 0)
+    return defer("after", dense_form(x.form), (x, *earlier), None, 0)
 
 
 def where(condition: Operand, chosen: Operand, other: Operand, dtype: DType) -> Operand:
-    form = _broadcast_form(dtype, condition.form, chosen.form, other.form)
+    form = broadcast_form(dtype, condition.form, chosen.form, other.form)
     args = cast(condition, BOOL), cast(chosen, dtype), cast(other, dtype)
     return defer("where", form, args, (BOOL, dtype, dtype), 1)
 
@@ -90,7 +96,7 @@ def sort_key(x: Operand) -> Operand:
     dtype = x.form.dtype
     if dtype.kind == "c":
         raise TypeError(f"ordering got dtype {dtype}; expected a real dtype")
-    form = form_of(np.dtype(f"u{dtype.itemsize}"), x.form.shape)
+    form = form_of(_KEYS[dtype.itemsize], x.form.shape)
     return defer("sort_key", form, (x,), (dtype,), 2)
 
 
@@ -102,26 +108,12 @@ def parts(x: Operand) -> tuple[Operand, Operand]:
 
 def from_parts(real: Operand, imaginary: Operand) -> Operand:
     part = real.form.dtype
-    form = _broadcast_form(np.dtype(f"c{2 * part.itemsize}"), real.form, imaginary.form)
+    form = broadcast_form(np.dtype(f"c{2 * part.itemsize}"), real.form, imaginary.form)
     return defer("complex", form, (real, imaginary), (part, part), 0)
 
 
-@lru_cache(1024)
-def _broadcast_form(dtype: DType, *forms: Form) -> Form:
-    shapes = [form.shape for form in forms]
-    rank = max(map(len, shapes), default=0)
-    # Axis by axis, since NumPy's own limits on size and rank are not ours.
-    axes = [{shape[k] for shape in shapes if len(shape) >= -k} - {1} for k in range(-rank, 0)]
-    if any(len(extents) > 1 for extents in axes):
-        listed = " ".join(map(str, shapes))
-        raise ValueError(f"operands could not be broadcast together with shapes {listed}")
-    shape = tuple(max(extents, default=1) for extents in axes)
-    check_count("the result", shape)
-    return form_of(dtype, shape)
-
-
-def _compare_out_of_range(ufunc: np.ufunc, arguments: tuple[Any, ...], form: Form) -> Operand:
+def _compare_out_of_range(ufunc: np.ufunc, *arguments: Any) -> Operand:
     """An integer that the other side's dtype cannot hold compares alike with all its elements."""
     answer = ufunc(*(np.zeros((), x.form.dtype) if type(x) is Operand else x for x in arguments))
-    array = next((x for x in arguments if type(x) is Operand), scalar(0, BOOL))
+    array = next((x for x in arguments if type(x) is Operand), constant(0, BOOL))
     return apply(np.equal if answer else np.not_equal, array, array)

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from .. import tuning
 from ..planner.builder import TooManyBindings
-from ..planner.call import Call, Strategy, Writing
+from ..planner.call import Call, Strategy, Writing, call_of
 from ..planner.forms import Form, check_size
 from ..planner.plan import MAX_INPUTS, Limits
 from ..planner.strategies.mapping import map_elements
@@ -41,7 +41,7 @@ def launch(
         reader = Reader()
         expressions = tuple(map(reader.read, operands))
         fused = len(reader.inputs)
-        call = Call(strategy, task, expressions, fused, tuple(buffers), results, writing)
+        call = call_of(strategy, task, expressions, fused, tuple(buffers), results, writing)
         if not reader.fused or _fits(call, session.limits, tuning.current):
             break
         store(_part_to_store(reader, into, session.limits))

@@ -1,9 +1,10 @@
 """Indices inside expressions: checked at once, and followed by whichever kernel needs them."""
 
 from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, replace
 from functools import lru_cache, partial, reduce
 from math import gcd
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 import numpy as np
 
@@ -11,28 +12,28 @@ from ..dtypes import Shape
 from ..planner import layout
 from ..planner.address import Lookup
 from ..planner.expression import Position
-from ..planner.forms import form_of
+from ..planner.forms import dense_form, form_of
 from ..planner.strategies.moves import check_indices
 from . import reading, views
 from .arithmetic import BOOL, after, apply, cast
 from .launch import store
 from .operands import checked
-from .pending import defer
+from .pending import defer, use
 from .rehearsal import current
 from .running import compute
-from .values import Operand
+from .values import INT32, Operand
 
 _T = TypeVar("_T")
 
-INT32 = np.dtype(np.int32)
 _VERDICT = form_of(BOOL, (0,))
 """A check gives an array of no elements, which is only there to have failed or not."""
-_LOOKUP_COST = 3
+_LOOKUP_COST = 4
 """A load from a random place, in instructions."""
 _MOST_REMEMBERED = 4
 
 
-class Index(NamedTuple):
+@dataclass(slots=True)
+class Index:
     """Indices along an axis that has `size` elements, `stride` apart."""
 
     values: Operand
@@ -48,7 +49,11 @@ def in_range(indices: Operand, size: int, axis: int, wraps: bool = True) -> Oper
     lookup = checked(indices, _strict_lookup(indices.form.shape, size, axis, wraps))
     if not lookup.strict:
         return indices
-    check = partial(compute, check_indices, lookup, _VERDICT, indices)
+
+    def check() -> Operand:
+        use(indices)  # The check is not their last use, so costly indices are stored first.
+        return compute(check_indices, lookup, _VERDICT, indices)
+
     return after(indices, remembered(indices, (size, axis, wraps), check))
 
 
@@ -91,22 +96,22 @@ def look_up(source: Operand, indices: Sequence[Index], last_axes: int) -> Operan
     `last_axes` more follow those.
     """
     store(source.storage)
-    further = views.with_last_axes(total_position(indices), last_axes)
-    form, step = form_of(source.form.dtype, source.form.shape), gcd(*(x.stride for x in indices))
-    return defer("lookup", form, (source, further), step, _LOOKUP_COST)
+    args, axes, step = [source], [], 0
+    for index in indices:
+        args.append(index.values)
+        axes.append((index.size, index.stride))
+        step = gcd(step, index.stride)
+    detail = tuple(axes), last_axes, step
+    return defer("lookup", dense_form(source.form), tuple(args), detail, _LOOKUP_COST)
 
 
 def take_rows(x: Operand, rows: Operand, axis: int = 0) -> Operand:
     """`numpy.take(x, rows, axis)`, for indices that are known to be in range."""
-    shape, strides, picks = x.form.shape, x.form.strides, rows.form.shape
-    source = views.restride(
-        x,
-        shape[:axis] + picks + shape[axis + 1 :],
-        strides[:axis] + (0,) * len(picks) + strides[axis + 1 :],
-    )
+    shape, strides = x.form.shape, x.form.strides
+    source = Operand(x.storage, views.picked(x.form, rows.form.shape, axis), x.offset)
     return look_up(source, [Index(rows, shape[axis], strides[axis])], len(shape) - axis - 1)
 
 
 @lru_cache(1024)
 def _strict_lookup(shape: Shape, size: int, axis: int, wraps: bool) -> Lookup:
-    return Lookup(layout.take((size,), shape, 0)._replace(first_axis=axis), True, wraps)
+    return Lookup(replace(layout.take((size,), shape, 0), first_axis=axis), True, wraps)

@@ -1,13 +1,14 @@
 """Turns what callers pass into operands."""
 
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .. import inputs
 from ..dtypes import DType, check_cast, supported
-from ..planner.address import Lookup
+from ..planner.address import Lookup, lookup_of
 from ..planner.forms import check_size, form_of
 from . import rehearsal, session
 from .arithmetic import cast
@@ -45,7 +46,8 @@ class Holder:
         )
 
 
-class HostData(NamedTuple):
+@dataclass(slots=True)
+class HostData:
     array: NDArray[Any]
     name: str
     """The argument that it came in, for messages."""
@@ -98,9 +100,9 @@ def checked(indices: Operand, lookup: Lookup) -> Lookup:
     storage = indices.storage
     if storage.op != "host":
         return lookup
-    array, name = storage.detail
+    array, name = storage.detail.array, storage.detail.name
     check_size(name, storage.form, current().limits)
     if lookup.strict:
         inputs.check_range(array, lookup.layout, lookup.wraps)
     storage.detail = HostData(inputs.within_64_bits(array, lookup.layout, lookup.wraps), name)
-    return lookup._replace(strict=False)
+    return lookup_of(lookup.layout, False, lookup.wraps)

@@ -7,6 +7,7 @@ change it, repeat costly work or hold memory.
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any
 from weakref import ref
 
@@ -34,7 +35,7 @@ _TIDY_BYTES = 64 << 20
 
 _pending: list[ref[Storage]] = []
 """Oldest first. Some have since been stored or dropped."""
-_tidied_at = 0
+_tidy_at = _TIDY_BYTES
 _survivors: set[ref[Storage]] = set()
 
 
@@ -43,13 +44,14 @@ def defer(op: str, form: Form, args: tuple[Operand, ...], detail: Any, cost: int
     steps, volatile = 1, False
     for arg in args:
         source = arg.storage
-        if source.args or source.op == "host":
-            use(arg, form.size)
-        else:
+        # Most arguments are stored already, or are the last step's result.
+        if source.handle or (arg.form is form is source.form and source.args and not source.uses):
             source.uses += 1
+        else:
+            use(arg, form.size)
         cost += source.cost
         steps += source.steps
-        volatile |= source.shared
+        volatile = volatile or source.shared
     storage = Storage(current(), form, op, args, detail, cost, steps)
     is_long = steps > _MOST_STEPS or cost > _MOST_COST
     if is_long and (_has_room(storage) or steps > _MOST_OVERSIZE_STEPS):
@@ -59,21 +61,21 @@ def defer(op: str, form: Form, args: tuple[Operand, ...], detail: Any, cost: int
         for arg in args:
             if arg.storage.shared:
                 detach_readers(arg.storage)
-    if len(_pending) > 2 * _MOST_PENDING or launching.made_bytes > _tidied_at + _TIDY_BYTES:
+    if len(_pending) > 2 * _MOST_PENDING or launching.made_bytes > _tidy_at:
         _tidy()
-    return Operand(storage, form, 0)
+    return Operand(storage, form)
 
 
 def use(operand: Operand, count: int = 0) -> None:
     """Notes that an operation takes `count` elements from `operand`, and stores it if that pays."""
-    storage, form, offset = operand
+    storage, form = operand.storage, operand.form
     storage.uses += 1
     if not storage.args:
         if storage.op == "host":
             store(storage)
-    elif form is not storage.form and (offset or axis_map(form, storage.form) is None):
+    elif form is not storage.form and (operand.offset or axis_map(form, storage.form) is None):
         store(storage)
-    else:
+    elif storage.cost > _MOST_BROADCAST_COST or storage.uses > 1:
         repeated = storage.uses > 1 and storage.uses * storage.cost > _MOST_REPEATED_COST
         spread = max(count, form.size) >= _BROADCAST * storage.form.size
         if (repeated or (spread and storage.cost > _MOST_BROADCAST_COST)) and _has_room(storage):
@@ -84,7 +86,9 @@ def detach_readers(storage: Storage) -> None:
     """Makes pending results independent of `storage`, which is about to change."""
     if not (storage.uses and _pending):
         return
-    readers = [x for x in _still_pending() if any(arg.storage is storage for arg in x.args)]
+    readers = {x: None for x in _still_pending() for arg in x.args if arg.storage is storage}
+    if not readers:
+        return
     if sum(reader.form.nbytes for reader in readers) <= storage.form.nbytes:
         for reader in readers:
             store(reader)
@@ -94,7 +98,7 @@ def detach_readers(storage: Storage) -> None:
     snapshot = Storage(session, form, "load").hold(session, handle)
     for reader in readers:
         reader.args = tuple(
-            arg._replace(storage=snapshot) if arg.storage is storage else arg for arg in reader.args
+            replace(arg, storage=snapshot) if arg.storage is storage else arg for arg in reader.args
         )
 
 
@@ -143,8 +147,8 @@ def _still_pending() -> list[Storage]:
 
 def _tidy() -> None:
     """Stores the oldest of too many, and those that have long kept larger arrays alive."""
-    global _tidied_at, _survivors
-    _tidied_at = launching.made_bytes
+    global _tidy_at, _survivors
+    _tidy_at = launching.made_bytes + _TIDY_BYTES
     excess = len(_still_pending()) - _MOST_PENDING
     for age, reference in reversed(list(enumerate(_pending))):
         if (storage := reference()) and storage.args and _has_room(storage):

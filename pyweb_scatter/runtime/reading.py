@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import js_bridge
+from ..planner.forms import dense_form
 from . import pending, session
 from .launch import address_of, store
-from .running import dense_form
 from .session import Session
 from .values import Operand, Storage, whole
 

@@ -1,11 +1,10 @@
 """Runs a strategy now: for a new array, or into one that exists."""
 
 from collections.abc import Hashable, Mapping
-from functools import lru_cache
 
 from ..dtypes import Shape
 from ..planner.call import Strategy, Writing
-from ..planner.forms import Form, form_of
+from ..planner.forms import Form, dense_form, form_of
 from ..planner.strategies import mapping, moves
 from ..planner.strategies.mapping import Combination
 from . import views
@@ -20,7 +19,8 @@ def compute(
 ) -> Operand:
     """A new array. Kernels evaluate `operands` as formulas, and bind `buffers` by their names."""
     session = current()
-    (handle,) = launch(session, strategy, task, _used(operands), (result,), _bound(buffers))
+    _note_uses(operands)
+    (handle,) = launch(session, strategy, task, operands, (result,), _bound(buffers))
     storage = Storage(session, result, "load")
     storage.handle = handle
     return Operand(storage, result, 0)
@@ -30,7 +30,8 @@ def compute_several(
     strategy: Strategy, task: Hashable, results: tuple[Form, ...], *operands: Operand
 ) -> list[Operand]:
     session = current()
-    handles = launch(session, strategy, task, _used(operands), results)
+    _note_uses(operands)
+    handles = launch(session, strategy, task, operands, results)
     return [
         Operand(Storage(session, form, "load").hold(session, handle), form, 0)
         for form, handle in zip(results, handles, strict=True)
@@ -47,9 +48,13 @@ def write(
 ) -> None:
     """Changes `out`, which is a prefix of its storage, or else fails and leaves it as it was."""
     storage = store(out.storage)
-    operands = tuple(copy(x) if x.storage is storage else x for x in operands)
-    bound = _bound({name: copy(x) if x.storage is storage else x for name, x in buffers.items()})
-    _used(operands)
+    for x in (*operands, *buffers.values()):
+        if x.storage is storage:  # No kernel may both read and write one buffer.
+            operands = tuple(copy(x) if x.storage is storage else x for x in operands)
+            buffers = {name: copy(x) if x.storage is storage else x for name, x in buffers.items()}
+            break
+    bound = _bound(buffers)
+    _note_uses(operands)
     detach_readers(storage)
     storage.changed, storage.memo = True, None
     launch(current(), strategy, task, operands, (out.form,), bound, storage, writing)
@@ -105,16 +110,10 @@ def reshape(x: Operand, shape: Shape) -> Operand:
     return view or Operand(copy(x).storage, form_of(x.form.dtype, shape), 0)
 
 
-@lru_cache(1024)
-def dense_form(form: Form) -> Form:
-    return form_of(form.dtype, form.shape)
-
-
-def _used(operands: tuple[Operand, ...]) -> tuple[Operand, ...]:
+def _note_uses(operands: tuple[Operand, ...]) -> None:
     for operand in operands:
         if operand.storage.args:
             use(operand)
-    return operands
 
 
 def _bound(buffers: Mapping[str, Operand]) -> dict[str, Storage]:

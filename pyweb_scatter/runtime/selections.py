@@ -1,8 +1,8 @@
 """Any choice of elements by index arrays, as one gather or one scatter."""
 
+from dataclasses import dataclass
 from functools import lru_cache
 from math import gcd, prod
-from typing import NamedTuple
 
 import numpy as np
 
@@ -18,7 +18,8 @@ from .running import write
 from .values import Operand, places
 
 
-class Selection(NamedTuple):
+@dataclass(slots=True)
+class Selection:
     """The arguments of `look_up`, with indices that are in range or have failed."""
 
     source: Operand
@@ -26,43 +27,44 @@ class Selection(NamedTuple):
     last_axes: int
 
     def gather(self) -> Operand:
-        return look_up(*self)
+        return look_up(self.source, self.indices, self.last_axes)
 
     def scatter(self, updates: Operand, reduction: str = "none", unique: bool = False) -> None:
         """Changes the selected elements. `updates` has their dtype, and broadcasts to them."""
-        storage, form, offset = self.source
-        updates = views.broadcast(updates, form.shape)
-        step = gcd(offset, *(index.stride for index in self.indices))
-        row = _widest_row(form, self.last_axes, step)
-        # The kernels see the whole storage as a table of such rows.
-        slots = storage.form.nbytes // (prod(row) * form.dtype.itemsize)
-        table = form_of(form.dtype, (slots, *row))
-        rows = form.shape[: len(form.shape) - len(row)]
-        task = _task(table, rows, reduction, unique)
-        write(Operand(storage, table), "update", scatter, task, self._slots(table, rows), updates)
+        source = self.source
+        updates = views.broadcast(updates, source.form.shape)
+        step = gcd(source.offset, *[index.stride for index in self.indices])
+        table, rows = _as_table(source.storage.form.nbytes, source.form, self.last_axes, step)
+        task = _task(table, rows.shape, reduction, unique)
+        slots = self._slots(table, rows)
+        write(Operand(source.storage, table), "update", scatter, task, slots, updates)
 
-    def _slots(self, table: Form, rows: Shape) -> Operand:
+    def _slots(self, table: Form, rows: Form) -> Operand:
         """The table's row for each of the selection's."""
-        _, form, offset = self.source
-        width, (first, *others) = table.strides[0], self.indices
-        strides = tuple(stride // width for stride in form.strides[: len(rows)])
-        by_indices_alone = not (offset or any(strides))
-        between = self.last_axes - len(table.shape[1:])
-        if (
-            by_indices_alone
-            and not others
-            and (first.size, first.stride) == (table.shape[0], width)
-        ):
+        offset, width, first = self.source.offset, table.strides[0], self.indices[0]
+        by_indices_alone = not (offset or any(rows.strides))
+        between = self.last_axes - (len(table.shape) - 1)
+        is_row_number = first.size == table.shape[0] and first.stride == width
+        if by_indices_alone and is_row_number and len(self.indices) == 1:
             slots = views.with_last_axes(first.values, between)
         else:
-            in_rows = [index._replace(stride=index.stride // width) for index in self.indices]
+            in_rows = [Index(x.values, x.size, x.stride // width) for x in self.indices]
             slots = views.with_last_axes(total_position(in_rows), between)
             if not by_indices_alone:
-                slots = apply(np.add, slots, places(rows, strides, offset // width))
-        return views.broadcast(slots, rows)
+                slots = apply(np.add, slots, places(rows.shape, rows.strides, offset // width))
+        return views.broadcast(slots, rows.shape)
 
 
 @lru_cache(1024)
+def _as_table(nbytes: int, form: Form, last_axes: int, step: int) -> tuple[Form, Form]:
+    """A whole storage as the table that kernels see, and the selection's other axes, in rows."""
+    row = _widest_row(form, last_axes, step)
+    width, rank = prod(row), len(form.shape) - len(row)
+    table = form_of(form.dtype, (nbytes // (width * form.dtype.itemsize), *row))
+    strides = tuple(stride // width for stride in form.strides[:rank])
+    return table, form_of(form.dtype, form.shape[:rank], strides)
+
+
 def _widest_row(form: Form, last_axes: int, step: int) -> Shape:
     """The most last axes that lie together in memory, and always at a multiple of their size."""
     for start in range(len(form.shape) - last_axes, len(form.shape)):

@@ -1,15 +1,19 @@
 """What the runtime works on: operands, each a view of a storage."""
 
 from collections.abc import Hashable
+from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any, NamedTuple
+from math import copysign
+from typing import Any
 
 import numpy as np
 
 from ..dtypes import DType, Shape
-from ..planner.forms import Form, form_of
+from ..planner.forms import Form, dense_form, form_of
 from .rehearsal import NO_BUFFER, Rehearsal
 from .session import Session
+
+INT32 = np.dtype(np.int32)
 
 
 class Storage:
@@ -23,7 +27,7 @@ class Storage:
     With `args` it is pending: nothing has computed it yet, and a kernel that needs it evaluates
     `op` on them. planner/expression.py lists those ops, and there are two more:
 
-        "lookup"    the first argument's memory, read further on by the second one's elements
+        "lookup"    the first argument's memory, read further on by where the others point
         "after"     the first argument, unless any of the others is the result of a failed call
     """
 
@@ -74,7 +78,8 @@ class Storage:
             self.session.connection.free(self.handle)  # type: ignore[union-attr]
 
 
-class Operand(NamedTuple):
+@dataclass(eq=False, slots=True)
+class Operand:
     """An array as the runtime sees it: `form` laid over `storage`, from element `offset` on."""
 
     storage: Storage
@@ -93,7 +98,7 @@ class Operand(NamedTuple):
     def coincides(self, other: "Operand") -> bool:
         """Whether the two are the same elements of the same memory."""
         a, b = self.form, other.form
-        return (
+        return self is other or (
             self.storage is other.storage
             and (self.offset, a.dtype, a.shape) == (other.offset, b.dtype, b.shape)
             and ((a.dense and b.dense) or a.strides == b.strides)
@@ -106,21 +111,28 @@ def whole(storage: Storage) -> Operand:
 
 def scalar(value: Any, dtype: DType) -> Operand:
     """A Python or NumPy scalar, converted as in NumPy's arithmetic."""
-    # The cache would take one zero for the other, and it cannot hash an array.
-    cached = type(value) is int or (type(value) is float and value)
-    form, words = (_cached_scalar if cached else _scalar)(value, dtype)
-    return Operand(Storage(None, form, "scalar", (), words, 0), form, 0)
+    known = constant(value, dtype)
+    return Operand(Storage(None, known.form, "scalar", (), known.storage.detail, 0), known.form)
 
 
-def _scalar(value: Any, dtype: DType) -> tuple[Form, tuple[int, ...]]:
+def constant(value: Any, dtype: DType) -> Operand:
+    """A `scalar` that may be shared, and so must never be stored or written to."""
+    if type(value) is int:
+        return _shared_constant(value, dtype, 0)
+    if type(value) is float:  # The cache would take one zero for the other.
+        return _shared_constant(value, dtype, copysign(1, value))
+    return _constant(value, dtype, 0)
+
+
+def _constant(value: Any, dtype: DType, _sign: float) -> Operand:
     with np.errstate(all="ignore"):
         array = np.asarray(value, dtype).reshape(1)
     if dtype.itemsize < 4:  # As kernels hold it: see planner/elementwise.py.
         array = (array.view(np.uint16) if dtype.kind == "f" else array).astype(np.int32)
-    return form_of(dtype, ()), tuple(array.view(np.uint32).tolist())
+    return whole(Storage(None, form_of(dtype, ()), "scalar", (), array.view(np.uint32).tolist(), 0))
 
 
-_cached_scalar = lru_cache(1024, typed=True)(_scalar)
+_shared_constant = lru_cache(1024)(_constant)
 
 
 def placeholder(shape: Shape, dtype: DType) -> Operand:
@@ -131,5 +143,5 @@ def placeholder(shape: Shape, dtype: DType) -> Operand:
 
 def places(shape: Shape, strides: Shape | None = None, offset: int = 0) -> Operand:
     """For each element of such a view, its place in the storage. By default: 0, 1, 2 and so on."""
-    form = form_of(np.dtype(np.int32), shape, strides)
-    return Operand(Storage(None, form_of(form.dtype, shape), "place"), form, offset)
+    form = form_of(INT32, shape, strides)
+    return Operand(Storage(None, dense_form(form), "place"), form, offset)

@@ -39,6 +39,16 @@ def with_last_axes(x: Operand, count: int) -> Operand:
 
 
 @lru_cache(1024)
+def picked(form: Form, picks: Shape, axis: int) -> Form:
+    """With axes of stride 0 in the place of one, for indices of shape `picks` to move along it."""
+    shape = form.shape[:axis] + picks + form.shape[axis + 1 :]
+    check_count("the selection", shape)
+    return form_of(
+        form.dtype, shape, form.strides[:axis] + (0,) * len(picks) + form.strides[axis + 1 :]
+    )
+
+
+@lru_cache(1024)
 def _broadcast(form: Form, shape: Shape) -> Form:
     extra = len(shape) - len(form.shape)
     if extra < 0 or any(n not in (1, m) for n, m in zip(form.shape, shape[extra:], strict=True)):
