@@ -1,12 +1,14 @@
 // What Python calls. Arrays, kernels and plans are integer handles; no operator is known here.
-import { Faults, RECORD_BYTES, TICKET_WORDS } from "./faults.js";
-import { Kernel, UNIFORM_BYTES } from "./kernel.js";
+import { Failures } from "./failures.js";
+import { Kernel } from "./kernel.js";
+import { Ledger, MAKES, OVERWRITES, UPDATES } from "./ledger.js";
 import { Block, Pool } from "./pool.js";
-import { Queue } from "./queue.js";
+import { inboxRoom, Queue } from "./queue.js";
+import { Reads } from "./reads.js";
 import { Transfers } from "./transfers.js";
+import { roundTrip, Waiter } from "./waiting.js";
 
-/** @import { Failure } from "./failures.js" */
-/** @import { Ticket } from "./faults.js" */
+/** @import { Ticket } from "./ledger.js" */
 
 /**
  * @typedef {object} Settings Explained in settings.py.
@@ -16,6 +18,18 @@ import { Transfers } from "./transfers.js";
  * @property {number} download_chunk
  * @property {number} download_window
  * @property {number} batch_calls
+ * @property {number} batch_work
+ * @property {number} work_in_flight
+ * @property {number} eager_wait_ms
+ */
+
+/**
+ * @typedef {object} Pass
+ * @property {Kernel} kernel
+ * @property {number[]} buffers They index the list: faults, outputs, scratch, inputs.
+ * @property {number[]} grid
+ * @property {number[]} uniforms A negative n stands for word ~n of the call.
+ * @property {boolean} guarded Whether it needs to know if the call has failed.
  */
 
 /**
@@ -23,24 +37,17 @@ import { Transfers } from "./transfers.js";
  * @property {number[]} outputs
  * @property {number} inputs
  * @property {boolean} overwrites
+ * @property {boolean} checks Whether a pass may report a bad index.
  * @property {number[]} scratch
- * @property {{kernel: Kernel, buffers: number[], grid: number[], uniforms: number[]}[]} passes
- *   `buffers` index the list: faults, outputs, scratch, inputs. A negative uniform n stands for
- *   word ~n of the call.
+ * @property {Pass[]} passes
+ * @property {Kernel[]} kernels
+ * @property {number} inboxBytes
  */
 
-/**
- * @typedef {object} Holding
- * @property {Block} block
- * @property {"private" | "lent" | "borrowed"} sharing
- * @property {Failure | null} spoiled Why its contents are worthless, if WebGPU failed them.
- * @property {Failure | null} refused Why a call left it unchanged, until that is raised.
- * @typedef {Holding & Ticket} Entry
- */
+/** @typedef {Ticket & {block: Block, sharing: "private" | "lent" | "borrowed"}} Entry */
 
-/** A call that allocates this much could run out of memory, and gets a batch of its own. */
-const RISKY_BYTES = 1 << 20;
-const LOSS_WAIT_MS = 1000;
+/** The most bytes that one workgroup is taken to move, however large the buffers that it binds. */
+const WORKGROUP_WORK = 256 << 10;
 
 export class Bridge {
   /** Why the device is gone, once it is. */
@@ -49,30 +56,36 @@ export class Bridge {
   #arrays = new Map();
   /** @type {WeakMap<GPUBuffer, number>} */
   #shared = new WeakMap();
-  /** @type {Kernel[]} */
-  #kernels = [];
+  /** @type {Map<number, Kernel>} */
+  #kernels = new Map();
   /** @type {Map<number, Plan>} */
   #plans = new Map();
   #plansAdded = 0;
-  /** @type {Set<Failure>} What WebGPU failed, not yet raised. */
-  #unraised = new Set();
-  #tickets = new Uint32Array(TICKET_WORDS);
+  /** @type {Promise<unknown> | null} */
+  #backlog = null;
+  failures = new Failures();
+  #reads = new Reads(this);
 
   /**
    * @param {GPUDevice} device
    * @param {{HEAPU8: Uint8Array}} wasm Growth replaces HEAPU8, so it is looked up at each use.
    * @param {Settings} settings
+   * @param {string} ledgerCode
    */
-  constructor(device, wasm, settings) {
+  constructor(device, wasm, settings, ledgerCode) {
     this.device = device;
     this.wasm = wasm;
-    this.queue = new Queue(device, settings.batch_calls);
+    this.queue = new Queue(device, settings, (first, last, failure) => {
+      this.failures.reject(first, last, failure);
+      if (failure.kind === "memory") this.pool.trim(0);
+    });
     const { STORAGE, VERTEX, COPY_SRC, COPY_DST } = GPUBufferUsage;
     const cap = Math.min(settings.pool_bytes, device.limits.maxBufferSize);
     const usage = STORAGE | VERTEX | COPY_SRC | COPY_DST;
     this.pool = new Pool(device, usage, cap, (block) => this.queue.retire(block));
-    this.faults = new Faults(this.queue);
-    this.transfers = new Transfers(this.queue, settings);
+    this.ledger = new Ledger(this.queue, ledgerCode);
+    this.waiter = new Waiter(device, settings.eager_wait_ms);
+    this.transfers = new Transfers(this.queue, this.waiter, settings);
     this.gone = device.lost.then(({ reason, message }) => {
       this.lost = message || reason;
     });
@@ -84,14 +97,22 @@ export class Bridge {
    * @param {string} writable JSON.
    */
   addKernel(label, code, writable) {
-    return this.#kernels.push(new Kernel(this.device, label, code, JSON.parse(writable))) - 1;
+    const kernel = new Kernel(this.queue, label, code, JSON.parse(writable));
+    this.#kernels.set(kernel.id, kernel);
+    return kernel.id;
   }
 
-  /** @param {string} json A Plan, with each kernel as its handle. */
+  /** @param {number} handle */
+  dropKernel(handle) {
+    this.#kernels.delete(handle);
+  }
+
+  /** @param {string} json A Plan up to its passes, with each kernel as its handle. */
   addPlan(json) {
     /** @type {Plan} */
-    const plan = JSON.parse(json, (key, value) => (key === "kernel" ? this.#kernels[value] : value));
-    Kernel.compileTogether(plan.passes.map((pass) => pass.kernel));
+    const plan = JSON.parse(json, (key, value) => (key === "kernel" ? this.#kernels.get(value) : value));
+    plan.kernels = plan.passes.map((pass) => pass.kernel);
+    plan.inboxBytes = plan.passes.reduce((sum, pass) => sum + inboxRoom(4 + 4 * pass.uniforms.length), 0);
     this.#plans.set(++this.#plansAdded, plan);
     return this.#plansAdded;
   }
@@ -105,52 +126,49 @@ export class Bridge {
    * Queues a plan.
    * @param {number} planHandle
    * @param {number[]} values The outputs' handles (0 for a new array), the inputs', and words.
-   * @returns {number | string} The output's handle, JSON for several, or 0 if the device is lost.
+   * @returns {number | string} The output's handle, or 0 if the device is lost. If there are
+   *   several, or Python should call `catchUp`, it is JSON: the handles, and whether it should.
    */
   run(planHandle, ...values) {
     if (this.lost) return 0;
-    const { queue, pool } = this;
+    const { ledger, pool, queue } = this;
     const plan = /** @type {Plan} */ (this.#plans.get(planHandle));
     const fresh = !values[0];
     const outputs = values
       .splice(0, plan.outputs.length)
-      .map((handle, k) => (handle ? this.#entry(handle) : this.#open(pool.take(plan.outputs[k]))));
-    const [out] = outputs;
+      .map((handle, k) => (fresh ? this.#open(pool.take(plan.outputs[k])) : this.#entry(handle)));
     const inputs = values.splice(0, plan.inputs).map((handle) => this.#entry(handle));
     const scratch = plan.scratch.map((bytes) => pool.take(bytes));
-    const blocks = [this.faults.block, ...outputs.map((x) => x.block), ...scratch];
-    blocks.push(...inputs.map((x) => x.block));
-    // An in-place call does not fail for having followed one that did.
-    const sources = inputs.filter((input) => input !== out);
+    const blocks = [ledger.reports, ...outputs.map(blockOf), ...scratch, ...inputs.map(blockOf)];
+    // A call in place does not fail for having followed one that did.
+    const sources = inputs.filter((input) => !outputs.includes(input));
+    const replaces = plan.overwrites && sources.length === inputs.length;
+    const role = fresh ? MAKES : replaces ? OVERWRITES : UPDATES;
+    const shared = outputs.some(isShared) || inputs.some(isShared);
 
-    // Other users of a shared buffer submit for themselves, so this must be submitted first.
-    let alone = out.sharing !== "private" || inputs.some((x) => x.sharing !== "private");
-    alone ||= blocks.some((block) => block.batch < 0 && block.size >= RISKY_BYTES);
-    alone ||= plan.passes.some(({ kernel }) => kernel.risky);
-
-    const record = () => {
-      this.faults.writeTickets(this.#tickets, out, fresh, sources);
-      for (const { kernel, buffers, grid, uniforms } of plan.passes) {
-        const offset = queue.reserve(4 * (TICKET_WORDS + uniforms.length));
-        queue.words.set(this.#tickets, offset / 4);
-        const words = uniforms.map((value) => (value < 0 ? values[~value] : value));
-        queue.words.set(words, offset / 4 + TICKET_WORDS);
-        queue.dispatch({ kernel, blocks: buffers.map((k) => blocks[k]), offset, grid });
-      }
-    };
-    queue.call(plan.passes.length * UNIFORM_BYTES, alone, record, (failure) => {
-      const inherited = sources.find((x) => x.spoiled ?? x.refused);
-      if (failure) {
-        this.#fail(failure);
-        out[fresh ? "spoiled" : "refused"] ??= failure;
-      } else if (inherited) {
-        out.spoiled ??= inherited.spoiled ?? inherited.refused;
-      } else if (plan.overwrites) {
-        out.spoiled = null;
+    const { kernels, inboxBytes } = plan;
+    queue.call({ blocks, kernels, inboxBytes, work: workOf(plan, blocks), shared }, () => {
+      const report = ledger.enter(sources, plan.checks, outputs, role);
+      for (const { kernel, buffers, grid, uniforms, guarded } of plan.passes) {
+        if (guarded) ledger.update();
+        const offset = queue.reserve(4 + 4 * uniforms.length);
+        let at = offset / 4;
+        queue.words[at++] = report;
+        for (const value of uniforms) queue.words[at++] = value < 0 ? values[~value] : value;
+        queue.add({ kernel, blocks: buffers.map((k) => blocks[k]), offset, grid });
       }
     });
     for (const block of scratch) pool.give(block);
-    return outputs.length === 1 ? out.handle : JSON.stringify(outputs.map((x) => x.handle));
+
+    if (outputs.length === 1 && !queue.backlog) return outputs[0].handle;
+    this.#backlog = queue.backlog;
+    queue.backlog = null;
+    return JSON.stringify([outputs.map((x) => x.handle), Boolean(this.#backlog)]);
+  }
+
+  /** Waits until no more work is in flight than the settings allow. */
+  async catchUp() {
+    if (this.#backlog) await this.waiter.wait(this.#backlog);
   }
 
   /**
@@ -163,9 +181,9 @@ export class Bridge {
     const entry = this.#open(this.pool.take(bytes));
     const source = this.wasm.HEAPU8.subarray(address >>> 0, (address >>> 0) + bytes);
     try {
-      this.transfers.upload(source, entry.block, (failure) => {
-        if (failure && !entry.spoiled) this.#fail((entry.spoiled = failure));
-      });
+      // Each chunk makes the array anew from those before it, so the failure of any one spoils it.
+      const enter = () => this.ledger.enter(entry.birth ? [entry] : [], false, [entry], MAKES);
+      this.transfers.upload(source, entry.block, enter);
     } catch (error) {
       this.free(entry.handle);
       if (error instanceof RangeError) return -1;
@@ -175,55 +193,25 @@ export class Bridge {
   }
 
   /**
-   * Copies an array, as it is now, into the wasm heap.
    * @param {number} handle
    * @param {number} start
    * @param {number} bytes
    * @param {number} address
-   * @param {boolean} quiet Leaves a failure for the next read.
-   * @returns {Promise<string>} JSON: a Failure, or null.
+   * @param {boolean} quiet
    */
   read(handle, start, bytes, address, quiet) {
-    const entry = this.#entry(handle);
-    const eras = [entry.birth, entry.era];
-    if (!quiet) entry.era = this.faults.tick();
-    const skip = start % 4;
-    /** @param {Uint8Array} part @param {number} at */
-    const take = (part, at) =>
-      this.wasm.HEAPU8.set(at ? part : part.subarray(skip), (address >>> 0) + (at && at - skip));
-    const range = { from: entry.block, start: start - skip, bytes: bytes && bytes + skip, take };
-    return this.#download([range], handle, 1, {
-      failure: () => {
-        const failure = entry.spoiled ?? entry.refused;
-        if (quiet) return failure;
-        entry.refused = null;
-        if (failure) this.#unraised.delete(failure);
-        return failure;
-      },
-      fault: (record) => this.faults.failureIn(record, eras, quiet),
-    });
+    return this.#reads.read(this.#entry(handle), start, bytes, address >>> 0, quiet);
   }
 
-  /** @returns {Promise<string>} JSON: the first Failure not yet raised, or null. */
   synchronize() {
-    const entries = [...this.#arrays.values()];
-    for (const entry of entries) entry.era = this.faults.tick();
-    return this.#download([], 0, this.faults.count, {
-      failure: () => {
-        const [failure = null] = this.#unraised;
-        this.#unraised.clear();
-        for (const entry of entries) entry.refused = null;
-        return failure;
-      },
-      fault: (records) => this.faults.firstUnraised(records),
-    });
+    return this.#reads.synchronize(this.#arrays.values());
   }
 
   /** @param {number} handle */
   free(handle) {
     const { block, sharing } = this.#entry(handle);
     this.#arrays.delete(handle);
-    this.faults.close(handle);
+    this.ledger.close(handle);
     if (sharing === "private") return this.pool.give(block);
     this.#shared.delete(block.buffer);
     // Reusing a lent buffer would show its borrower another array. Destroyed, it is an error.
@@ -235,7 +223,7 @@ export class Bridge {
     const entry = this.#entry(handle);
     if (entry.sharing === "private") entry.sharing = "lent";
     this.#shared.set(entry.block.buffer, handle);
-    this.queue.flush();
+    this.queue.flush(true);
     return entry.block.buffer;
   }
 
@@ -248,6 +236,7 @@ export class Bridge {
     if (!handle) {
       const entry = this.#open(new Block(buffer));
       entry.sharing = "borrowed";
+      this.queue.call({ blocks: [] }, () => this.ledger.enter([], false, [entry], MAKES));
       this.#shared.set(buffer, (handle = entry.handle));
     }
     return handle;
@@ -255,8 +244,7 @@ export class Bridge {
 
   /** @returns {Promise<string>} `lost`, after a round trip that lets a recent loss show. */
   async probe() {
-    this.device.pushErrorScope("validation");
-    await this.device.popErrorScope().catch(() => null);
+    await roundTrip(this.device);
     return this.lost;
   }
 
@@ -277,7 +265,7 @@ export class Bridge {
       live_buffers: this.#arrays.size,
       pooled_buffers: this.pool.idleCount,
       cached_plans: this.#plans.size,
-      cached_kernels: this.#kernels.length,
+      cached_kernels: this.#kernels.size,
     });
   }
 
@@ -288,52 +276,33 @@ export class Bridge {
 
   /** @param {Block} block */
   #open(block) {
-    const { faults } = this;
+    const handle = this.ledger.open();
     /** @type {Entry} */
-    const entry = {
-      block,
-      handle: faults.open(),
-      birth: faults.tick(),
-      era: faults.tick(),
-      sharing: "private",
-      spoiled: null,
-      refused: null,
-    };
-    this.#arrays.set(entry.handle, entry);
+    const entry = { handle, birth: 0, latest: 0, forgiven: 0, block, sharing: "private" };
+    this.#arrays.set(handle, entry);
     return entry;
   }
+}
 
-  /** @param {Failure} failure */
-  #fail(failure) {
-    this.#unraised.add(failure);
-    if (failure.kind === "memory") this.pool.trim(0);
-  }
+/** @param {Entry} entry */
+const blockOf = (entry) => entry.block;
 
-  /**
-   * Downloads `ranges` and `count` fault records from `first` on.
-   * @param {Parameters<Transfers["download"]>[0]} ranges
-   * @param {number} first
-   * @param {number} count
-   * @param {{failure: () => Failure | null, fault: (records: Uint32Array) => Failure | null}} find
-   */
-  async #download(ranges, first, count, find) {
-    /** @type {Failure | null} */
-    let failure = null;
-    if (!this.lost) {
-      const records = new Uint8Array(count * RECORD_BYTES);
-      const from = this.faults.block;
-      const take = records.set.bind(records);
-      const all = [{ from, start: first * RECORD_BYTES, bytes: records.length, take }, ...ranges];
-      try {
-        await this.transfers.download(all, (own) => (failure = find.failure() ?? own));
-        const fault = find.fault(new Uint32Array(records.buffer));
-        failure ??= fault;
-      } catch (error) {
-        // A loss can fail a mapping before it is announced.
-        if (!failure) await Promise.race([this.gone, new Promise((go) => setTimeout(go, LOSS_WAIT_MS))]);
-        failure ??= { kind: "webgpu", message: `reading from the GPU failed: ${error}` };
-      }
-    }
-    return JSON.stringify(this.lost ? { kind: "lost", message: this.lost } : failure);
+/** @param {Entry} entry */
+const isShared = (entry) => entry.sharing !== "private";
+
+/**
+ * Estimates the bytes that a call moves.
+ * @param {Plan} plan
+ * @param {Block[]} blocks
+ */
+function workOf(plan, blocks) {
+  let work = 0;
+  for (const { buffers, grid } of plan.passes) {
+    const most = grid[0] * grid[1] * WORKGROUP_WORK;
+    let bound = 0;
+    for (const k of buffers) bound += blocks[k].size;
+    // Many workgroups on small buffers, as in a fused broadcast, are much work too.
+    work += Math.min(Math.max(bound, most / 64), most);
   }
+  return work;
 }

@@ -11,15 +11,31 @@ const RAISED_LIMITS = /** @type {const} */ ([
   "maxComputeWorkgroupSizeX",
 ]);
 
+/** The least that the kernels need. These are WebGPU's defaults; compatibility mode has less. */
+const NEEDED_LIMITS = {
+  maxStorageBuffersPerShaderStage: 8,
+  maxComputeWorkgroupStorageSize: 16384,
+  maxComputeInvocationsPerWorkgroup: 256,
+  maxComputeWorkgroupSizeX: 256,
+};
+
 /**
  * @param {{HEAPU8: Uint8Array}} wasm
  * @param {string} settings JSON.
+ * @param {string} ledgerCode
  * @param {GPUDevice} [given]
  * @returns {Promise<Bridge | string>} A string says why there is no device.
  */
-export async function connect(wasm, settings, given) {
+export async function connect(wasm, settings, ledgerCode, given) {
   const device = given ?? (await requestDevice());
-  return typeof device === "string" ? device : new Bridge(device, wasm, JSON.parse(settings));
+  if (typeof device === "string") return device;
+  for (const [name, needed] of Object.entries(NEEDED_LIMITS)) {
+    const limit = Reflect.get(device.limits, name);
+    if (limit >= needed) continue;
+    const remedy = given ? "Ask for it in requestDevice's requiredLimits." : "Use another GPU.";
+    return `This device's ${name} is ${limit}, and pyweb_scatter needs ${needed}. ${remedy}`;
+  }
+  return new Bridge(device, wasm, JSON.parse(settings), ledgerCode);
 }
 
 async function requestDevice() {

@@ -1,6 +1,5 @@
-"""Python's side of bridge.js. Only numbers and strings cross, so no proxy is ever made."""
+"""Python's side of bridge.js. Only numbers and strings are sent, so no proxy can leak."""
 
-import asyncio
 import json
 import sys
 from collections.abc import Awaitable, Callable, Coroutine, Sequence
@@ -10,7 +9,7 @@ from typing import Any, TypeVar
 from ..errors import DeviceLostError, WebGPUError, WebGPUUnavailableError, found_on_gpu
 from ..planner.plan import MAX_INPUTS, Kernel, Limits, PerCall, Plan
 from . import settings
-from .loader import load
+from .loader import load, source
 
 _T = TypeVar("_T")
 
@@ -42,7 +41,9 @@ async def connect(device: Any = None) -> "Connection":
     if device is not None and not (isinstance(device, JsProxy) and module.isDevice(device)):
         raise TypeError(f"device is a {type(device).__name__}; expected a JavaScript GPUDevice")
     # Pyodide's own buffer conversions fail above 2 GiB, some silently. The heap itself does not.
-    bridge = await module.connect(pyodide_js._module, json.dumps(asdict(settings.current)), device)
+    heap = pyodide_js._module
+    tunables = json.dumps(asdict(settings.current))
+    bridge = await module.connect(heap, tunables, source("ledger.wgsl"), device)
     if isinstance(bridge, str):
         raise WebGPUUnavailableError(bridge)
     connection = Connection(module, bridge)
@@ -57,6 +58,19 @@ def require_browser() -> None:
             "pyweb_scatter reaches the GPU only under Pyodide in a browser, and this is desktop "
             "Python. Run the script with `pyweb-scatter run`, or use pyweb_scatter.reference."
         )
+
+
+class _Read:
+    """A read under way. The memory that it fills outlives it, even if it is never awaited."""
+
+    __slots__ = ("owner", "receipt")
+
+    def __init__(self, receipt: Any, owner: object) -> None:
+        self.receipt = receipt
+        self.owner = owner
+
+    def __del__(self) -> None:
+        self.receipt.abandon()
 
 
 class Connection:
@@ -102,6 +116,7 @@ class Connection:
                     ~v.number if isinstance(v, PerCall) else v & 0xFFFFFFFF
                     for v in step.uniforms.values()
                 ],
+                "guarded": step.watch == "guard",
             }
             for step in plan.passes
         ]
@@ -109,10 +124,14 @@ class Connection:
             "outputs": list(plan.outputs.values()),
             "inputs": len(plan.inputs),
             "overwrites": plan.overwrites,
+            "checks": any(step.watch == "report" for step in plan.passes),
             "scratch": list(plan.scratch.values()),
             "passes": passes,
         }
-        return int(self._bridge.addPlan(json.dumps(message)))
+        handle = int(self._bridge.addPlan(json.dumps(message)))
+        while len(self._kernels) > settings.current.most_kernels:
+            self._bridge.dropKernel(self._kernels.pop(next(iter(self._kernels))))
+        return handle
 
     def drop_plan(self, plan: int) -> None:
         self._bridge.dropPlan(plan)
@@ -120,14 +139,20 @@ class Connection:
     def run(
         self, plan: int, outputs: Sequence[int], inputs: Sequence[int], words: Sequence[int]
     ) -> Sequence[int]:
-        """Queues a plan, and returns the handles of its outputs. An output of 0 is made anew.
+        """Queues a plan, and returns the handles of its outputs. Outputs of 0 are made anew.
 
-        `words` are the values of its `PerCall` uniforms, each from 0 to 2**32 - 1.
+        `words` are the values of its `PerCall` uniforms, each from 0 to 2**32 - 1. When the GPU is
+        far behind, this waits for it if Python can, and other tasks run meanwhile.
         """
         made = self._run(plan, *outputs, *inputs, *words)
         if not made:
             raise self.lost_error()
-        return (made,) if len(outputs) == 1 else json.loads(made)
+        if not isinstance(made, str):
+            return (made,)
+        handles, is_behind = json.loads(made)
+        if is_behind and can_block():
+            block_on(self._bridge.catchUp())
+        return tuple(handles)
 
     def upload(self, address: int, nbytes: int) -> int:
         handle: int = self._bridge.upload(address, nbytes)
@@ -152,20 +177,17 @@ class Connection:
         `owner` holds the memory there, and is kept until the copy is over. Awaiting the result
         raises the array's failure, which a `quiet` read leaves for the next read to raise too.
         """
-        return self._outcome(self._bridge.read(handle, start, nbytes, address, quiet), owner)
+        receipt = self._bridge.read(handle, start, nbytes, address, quiet)
+        return self._collect(_Read(receipt, owner))
 
     def synchronize(self) -> Coroutine[Any, Any, None]:
         """Waits for the work queued so far, and raises the earliest failure not yet raised."""
-        return self._outcome(self._bridge.synchronize(), None)
+        return self._collect(_Read(self._bridge.synchronize(), None))
 
-    def _outcome(self, promise: Any, owner: object) -> Coroutine[Any, Any, None]:
-        report = asyncio.ensure_future(promise)
-        report.add_done_callback(lambda _: owner)
-
-        async def wait() -> None:
-            self._raise(await asyncio.shield(report))
-
-        return wait()
+    async def _collect(self, read: _Read) -> None:
+        await read.receipt.done
+        if failure := read.receipt.collect():
+            self._raise(failure)
 
     def lend(self, handle: int) -> Any:
         if self.was_lost:
@@ -206,10 +228,12 @@ class Connection:
         )
 
     def _kernel(self, kernel: Kernel) -> int:
-        if kernel not in self._kernels:
-            writable = json.dumps(kernel.writable)
-            self._kernels[kernel] = self._bridge.addKernel(kernel.name, kernel.wgsl, writable)
-        return self._kernels[kernel]
+        """Its handle. `_kernels` has those used last at its end."""
+        handle: int = self._kernels.pop(kernel, 0) or self._bridge.addKernel(
+            kernel.name, kernel.wgsl, json.dumps(kernel.writable)
+        )
+        self._kernels[kernel] = handle
+        return handle
 
     def _out_of_memory(self, what: str) -> MemoryError:
         return MemoryError(f"{what}, with {self.usage()['live_bytes']} bytes of arrays on the GPU")

@@ -1,39 +1,64 @@
-// Turns what WebGPU reports, late and out of band, into values.
+// The failures that the host has heard of, and which of them Python has yet to raise.
+import { LOG_LENGTH } from "./ledger.js";
+
+/** @import { Finding } from "./ledger.js" */
 
 /**
  * @typedef {object} Failure
  * @property {"index" | "memory" | "webgpu" | "lost"} kind
+ * @property {number} [origin] The call in which it arose, which also tells failures apart.
  * @property {string} [message]
- * @property {string} [value] The bad index, as text because it may need 64 bits.
+ * @property {string} [value]
  * @property {number} [axis]
  * @property {number} [size]
  */
 
-/** @type {GPUErrorFilter[]} */
-const FILTERS = ["validation", "internal", "out-of-memory"];
+export class Failures {
+  /** @type {Map<number, Failure>} By origin. */
+  #unraised = new Map();
+  /** @type {{first: number, last: number, failure: Failure}[]} The latest rejected batches. */
+  #rejected = [];
 
-/**
- * Runs `action` inside error scopes. They are closed before this returns, so other users of a
- * shared device never see them.
- * @template T
- * @param {GPUDevice} device
- * @param {string} what
- * @param {() => T} action
- * @returns {[T, Promise<Failure | null>]}
- */
-export function watched(device, what, action) {
-  for (const filter of FILTERS) device.pushErrorScope(filter);
-  let result, scopes;
-  try {
-    result = action();
-  } finally {
-    scopes = FILTERS.map(() => device.popErrorScope().catch(() => null));
+  /** @param {Failure} failure Keeps it for `synchronize`, unless many are waiting already. */
+  add(failure) {
+    if (this.#unraised.size < LOG_LENGTH) this.#unraised.set(Number(failure.origin), failure);
   }
-  const failure = Promise.all(scopes).then((errors) => {
-    const error = errors.find(Boolean);
-    if (!error) return null;
-    const kind = error instanceof GPUOutOfMemoryError ? "memory" : "webgpu";
-    return /** @type {Failure} */ ({ kind, message: `${what} failed: ${error.message}` });
-  });
-  return [result, failure];
+
+  /**
+   * WebGPU ran none of the calls from `first` to `last`.
+   * @param {number} first
+   * @param {number} last
+   * @param {Failure} failure
+   */
+  reject(first, last, failure) {
+    failure.origin ??= first;
+    this.add(failure);
+    if (this.#rejected.push({ first, last, failure }) > LOG_LENGTH) this.#rejected.shift();
+  }
+
+  /** @param {number} call Why WebGPU did not run it, if so. */
+  rejectionOf(call) {
+    return this.#rejected.find(({ first, last }) => first <= call && call <= last)?.failure;
+  }
+
+  /**
+   * @param {Finding} finding
+   * @returns {Failure}
+   */
+  explain({ origin, index }) {
+    if (index) return { kind: "index", origin, ...index };
+    const message = "WebGPU rejected an earlier call that this array comes from";
+    return this.rejectionOf(origin) ?? { kind: "webgpu", origin, message };
+  }
+
+  /** @param {number} call The earliest failure not yet raised, unless it came after this. */
+  earliest(call) {
+    const origin = Math.min(...this.#unraised.keys());
+    return origin <= call ? this.#unraised.get(origin) : undefined;
+  }
+
+  /** @param {Failure} failure */
+  raised(failure) {
+    this.#unraised.delete(Number(failure.origin));
+  }
 }

@@ -1,48 +1,36 @@
 // A compiled shader and its bind groups.
-import { watched } from "./failures.js";
+import { failureOf, watched } from "./scopes.js";
 
 /** @import { Failure } from "./failures.js" */
 /** @import { Block } from "./pool.js" */
+/** @import { Queue } from "./queue.js" */
 
 /** The most uniforms a pass may have, in bytes: enough for NumPy's 64 dimensions. */
 export const UNIFORM_BYTES = 4096;
-const MOST_BIND_GROUPS = 64;
+const MOST_BIND_GROUPS = 256;
+
+let kernelsMade = 0;
 
 export class Kernel {
+  id = ++kernelsMade;
   /** @type {Map<string, GPUBindGroup>} */
   #bindGroups = new Map();
-  #used = false;
-  #broken = false;
   #descriptor;
-  #parsed;
-  /** @type {GPUComputePipeline | null} Until `compileTogether` has had it. */
+  compiling = true;
+  /** @type {GPUComputePipeline | null} Null while it compiles, and if that failed. */
   pipeline = null;
   /** @type {Promise<Failure | null> | null} Until WebGPU has confirmed the pipeline. */
   doubt = null;
 
   /**
-   * A plain function cannot wait for an asynchronous compile, but one that has finished fills the
-   * browser's cache. So the shorter kernels compile on other threads while the longest does here.
-   * @param {Kernel[]} kernels
-   */
-  static compileTogether(kernels) {
-    const fresh = [...new Set(kernels)].filter((kernel) => !kernel.pipeline);
-    fresh.sort((a, b) => b.length - a.length);
-    for (const kernel of fresh.slice(1)) {
-      kernel.device.createComputePipelineAsync(kernel.#descriptor).catch(() => {});
-    }
-    for (const kernel of fresh) kernel.#compile();
-  }
-
-  /**
-   * @param {GPUDevice} device
+   * Starts compiling on another thread, side by side with other kernels and with Python.
+   * @param {Queue} queue It holds back the kernel's passes until then.
    * @param {string} label
    * @param {string} code
    * @param {boolean[]} writable For each binding after the uniforms.
    */
-  constructor(device, label, code, writable) {
-    this.device = device;
-    this.length = code.length;
+  constructor(queue, label, code, writable) {
+    const device = (this.device = queue.device);
     /** @type {GPUBufferBindingLayout[]} */
     const buffers = [{ type: "uniform", hasDynamicOffset: true }];
     for (const w of writable) buffers.push({ type: w ? "storage" : "read-only-storage" });
@@ -53,32 +41,34 @@ export class Kernel {
         visibility: GPUShaderStage.COMPUTE,
       })),
     });
-    const [descriptor, parsed] = watched(device, `compiling the shader "${label}"`, () => ({
+    const what = `compiling the shader "${label}"`;
+    const [descriptor, parsed] = watched(device, what, () => ({
       label,
       layout: device.createPipelineLayout({ bindGroupLayouts: [this.layout] }),
       compute: { module: device.createShaderModule({ label, code }) },
     }));
     this.#descriptor = descriptor;
-    this.#parsed = parsed;
-  }
-
-  #compile() {
-    const { device } = this;
-    const what = `compiling the shader "${this.#descriptor.label}"`;
-    const create = () => device.createComputePipeline(this.#descriptor);
-    const [pipeline, compiled] = watched(device, what, create);
-    this.doubt = Promise.all([this.#parsed, compiled]).then((failures) => {
+    const compiled = device.createComputePipelineAsync(descriptor).then(
+      (pipeline) => ((this.pipeline = pipeline), null),
+      (error) => failureOf(what, error),
+    );
+    // Without a submit, Chromium sends nothing to its GPU process until Python pauses.
+    device.queue.submit([]);
+    this.doubt = Promise.all([parsed, compiled]).then((failures) => {
       const found = failures.find(Boolean) ?? null;
-      if (found) this.#broken = true;
-      else this.doubt = null;
+      if (!found) this.doubt = null;
+      this.compiling = false;
+      queue.release();
       return found;
     });
-    this.pipeline = pipeline;
   }
 
-  /** Whether a batch that uses it may well fail. */
-  get risky() {
-    return this.#broken || !this.#used;
+  /** Gives it a pipeline at once, for a submit that cannot be held back. */
+  compileNow() {
+    const create = () => this.device.createComputePipeline(this.#descriptor);
+    // The compile that is under way will report the same failure, if there is one.
+    this.pipeline ??= watched(this.device, "compiling", create)[0];
+    this.compiling = false;
   }
 
   /**
@@ -86,7 +76,6 @@ export class Kernel {
    * @param {Block[]} blocks
    */
   bind(uniforms, blocks) {
-    this.#used = true;
     let key = "";
     for (const block of blocks) key += block.id + ",";
     let group = this.#bindGroups.get(key);

@@ -1,6 +1,7 @@
 // GPU buffers, and a pool that keeps idle ones up to a byte cap.
-import { watched } from "./failures.js";
+import { watched } from "./scopes.js";
 
+/** @import { Batch } from "./batch.js" */
 /** @import { Failure } from "./failures.js" */
 
 let blocksMade = 0;
@@ -8,8 +9,8 @@ let blocksMade = 0;
 /** A buffer, with what the bridge knows of it. */
 export class Block {
   id = ++blocksMade;
-  /** The last batch that used it. */
-  batch = -1;
+  /** @type {Batch | null} The last one that used it. */
+  batch = null;
   /** @type {Promise<Failure | null> | null} Until WebGPU has confirmed the allocation. */
   doubt = null;
   broken = false;

@@ -1,47 +1,71 @@
-// Collects commands, and submits many calls at once.
-import { watched } from "./failures.js";
+// Collects calls into batches, and submits those in order.
+import { Batch } from "./batch.js";
 import { UNIFORM_BYTES } from "./kernel.js";
 import { Block } from "./pool.js";
 
+/** @import { Command } from "./batch.js" */
+/** @import { Settings } from "./bridge.js" */
 /** @import { Failure } from "./failures.js" */
 /** @import { Kernel } from "./kernel.js" */
-/** @typedef {{kernel: Kernel, blocks: Block[], offset: number, grid: number[]}} Dispatch */
-/** @typedef {{from: Block, start: number, to: Block, at: number, bytes: number}} Copy */
-/** @typedef {(failure: Failure | null) => void} Verdict Hears how a call's batch went. */
+
+/**
+ * @typedef {object} Needs What a call takes.
+ * @property {Block[]} blocks
+ * @property {Kernel[]} [kernels]
+ * @property {number} [inboxBytes] At least as many as it will reserve.
+ * @property {number} [work] An estimate of the bytes that it moves.
+ * @property {boolean} [shared] Whether it uses a buffer that others hold. They submit for
+ *   themselves, so it is submitted at once, and they may have destroyed the buffer.
+ */
 
 const INBOX_BYTES = 512 << 10;
+/** Room for the ledger's journals: before a call, inside it and at the end of the batch. */
+const JOURNAL_BYTES = 3 * UNIFORM_BYTES;
 /** Every device accepts uniforms at multiples of this. */
 const ALIGNMENT = 256;
+/** Allocating this much could run out of memory. */
+const RISKY_BYTES = 1 << 20;
+/** What the least call counts for, so that the number of calls in flight is bounded too. */
+const LEAST_WORK = 1 << 20;
 const MOST_RETIRED_BYTES = 64 << 20;
+const MOST_HELD_BATCHES = 2048;
+
+/** @param {number} bytes The room that they take in the inbox. */
+export const inboxRoom = (bytes) => Math.ceil(bytes / ALIGNMENT) * ALIGNMENT;
 
 export class Queue {
-  /** Counts submits. */
-  batch = 0;
-  /** Resolves once each submitted call has had its verdict, in order. */
+  /** The number of the latest call. */
+  calls = 0;
+  /** Resolves once WebGPU has accepted or rejected each batch that was flushed. */
   settled = Promise.resolve();
-  /** Uniforms and small uploads, which reach the GPU in one write for each batch. */
+  /** @type {Promise<unknown> | null} Work so far behind that Python should wait for it. */
+  backlog = null;
+  /** Uniforms and small uploads, which reach the inbox in one write for each batch. */
   words = new Uint32Array(INBOX_BYTES / 4);
   bytes = new Uint8Array(this.words.buffer);
+  /** Adds the last commands of a batch. */
+  beforeFlush = () => {};
   #used = 0;
-  /** @type {(Dispatch | Copy)[]} */
-  #commands = [];
-  /** @type {Verdict[]} */
-  #verdicts = [];
-  /** @type {Promise<Failure | null>[]} */
-  #doubts = [];
-  /** @type {Block[]} */
-  #retired = [];
+  #open = new Batch();
+  /** @type {Batch[]} Flushed, and waiting for a kernel to compile. */
+  #held = [];
   #retiredBytes = 0;
   #unsettled = 0;
   #scheduled = false;
+  /** @type {Promise<unknown> | null} Resolves when the work up to the latest milestone is done. */
+  #milestone = null;
+  #workSinceMilestone = 0;
 
   /**
    * @param {GPUDevice} device
-   * @param {number} mostCalls The most calls in a batch.
+   * @param {Settings} settings
+   * @param {(first: number, last: number, failure: Failure) => void} onRejected Hears, in order,
+   *   of the calls that WebGPU did not run.
    */
-  constructor(device, mostCalls) {
+  constructor(device, settings, onRejected) {
     this.device = device;
-    this.mostCalls = mostCalls;
+    this.settings = settings;
+    this.onRejected = onRejected;
     const { UNIFORM, COPY_SRC, COPY_DST } = GPUBufferUsage;
     const usage = UNIFORM | COPY_SRC | COPY_DST;
     this.inbox = Block.create(device, { size: INBOX_BYTES + UNIFORM_BYTES, usage });
@@ -49,26 +73,35 @@ export class Queue {
 
   /**
    * Queues one call.
-   * @param {number} inboxBytes At least as many as `record` will reserve.
-   * @param {boolean} alone Gives it a batch of its own. One bad command voids its whole batch, so
-   *   a call that may fail must not share one.
-   * @param {() => void} record Adds the commands.
-   * @param {Verdict} verdict
+   * @param {Needs} needs
+   * @param {() => void} record Adds its commands.
+   * @returns {Batch} The one that it is in.
    */
-  call(inboxBytes, alone, record, verdict) {
-    if (alone || this.#used + inboxBytes > INBOX_BYTES) this.flush();
-    record();
-    this.#verdicts.push(verdict);
-    // An idle GPU gets work at once. Batches then double, so few submits are ever outstanding.
-    if (alone || this.#verdicts.length >= Math.min(2 ** this.#unsettled, this.mostCalls)) {
-      this.flush();
-    } else if (!this.#scheduled) {
-      this.#scheduled = true;
-      queueMicrotask(() => {
-        this.#scheduled = false;
-        this.flush();
-      });
+  call({ blocks, kernels = [], inboxBytes = 0, work = 0, shared = false }, record) {
+    // One bad command voids its whole batch, so only calls that would fail together share one.
+    let risk = shared ? "shared" : "";
+    for (const { id, doubt, broken, size } of blocks) {
+      if (doubt && (broken || size >= RISKY_BYTES)) risk += ` block ${id}`;
     }
+    for (const { id, doubt } of kernels) if (doubt) risk += ` kernel ${id}`;
+    const { batch_calls, batch_work } = this.settings;
+    const fits =
+      this.#used + inboxBytes + JOURNAL_BYTES <= INBOX_BYTES && this.#open.work + work <= batch_work;
+    if (risk !== this.#open.risk || !fits) this.flush();
+
+    const batch = this.#open;
+    batch.risk = risk;
+    batch.calls++;
+    batch.work += Math.max(work, LEAST_WORK);
+    // The ledger holds the low 32 bits, and takes 0 for no call.
+    if (++this.calls % 2 ** 32 === 0) this.calls++;
+    record();
+
+    // An idle GPU gets work at once. Batches then double, because a submit costs several calls.
+    const full = batch.calls >= Math.min(2 ** this.#unsettled, batch_calls);
+    if (shared || full || batch.work >= batch_work) this.flush(shared);
+    else this.#flushSoon();
+    return batch;
   }
 
   /**
@@ -77,78 +110,87 @@ export class Queue {
    */
   reserve(bytes) {
     const offset = this.#used;
-    this.#used += Math.ceil(bytes / ALIGNMENT) * ALIGNMENT;
+    this.#used += inboxRoom(bytes);
     return offset;
   }
 
-  /** @param {Dispatch} command */
-  dispatch(command) {
-    if (command.kernel.doubt) this.#doubts.push(command.kernel.doubt);
-    for (const block of command.blocks) this.use(block);
-    this.#commands.push(command);
-  }
-
-  /** @param {Copy} command */
-  copy(command) {
-    this.use(command.from);
-    this.use(command.to);
-    this.#commands.push(command);
-  }
-
-  /** @param {Block} block Makes this batch fail if the block could not be allocated. */
-  use(block) {
-    if (block.doubt && block.batch !== this.batch) this.#doubts.push(block.doubt);
-    block.batch = this.batch;
+  /** @param {Command} command */
+  add(command) {
+    this.#open.add(command);
   }
 
   /** @param {Block} block Destroys it, after any command that still needs it. */
-  retire(block) {
-    if (block.batch !== this.batch) return block.buffer.destroy();
-    this.#retired.push(block);
-    this.#retiredBytes += block.size;
-    if (this.#retiredBytes > MOST_RETIRED_BYTES) this.flush();
+  retire({ batch, buffer, size }) {
+    if (!batch || batch.isSubmitted) return buffer.destroy();
+    this.#retiredBytes += size;
+    batch.afterSubmit(() => {
+      this.#retiredBytes -= size;
+      buffer.destroy();
+    });
+    if (this.#retiredBytes > MOST_RETIRED_BYTES) this.flush(true);
   }
 
-  flush() {
-    if (!this.#verdicts.length) return;
-    const [, submitted] = watched(this.device, "a WebGPU command", () => this.#submit());
-    const verdicts = this.#verdicts;
-    const outcomes = Promise.all([...this.#doubts, submitted]);
-    for (const block of this.#retired) block.buffer.destroy();
-    this.#commands = [];
-    this.#verdicts = [];
-    this.#doubts = [];
-    this.#retired = [];
-    this.#used = this.#retiredBytes = 0;
-    this.batch++;
-    this.#unsettled++;
-    this.settled = this.settled.then(async () => {
-      const failure = (await outcomes).find(Boolean) ?? null;
-      this.#unsettled--;
-      for (const verdict of verdicts) verdict(failure);
+  /**
+   * Ends the open batch. It is submitted as soon as its kernels, and those before, have compiled.
+   * @param {boolean} now Submits it before returning, even so.
+   */
+  flush(now = false) {
+    const batch = this.#open;
+    if (batch.calls) {
+      this.beforeFlush();
+      batch.mail = this.bytes.subarray(0, this.#used);
+      this.#used = 0;
+      this.#open = new Batch();
+      this.#held.push(batch);
+      this.#follow(batch);
+    }
+    this.release(now || this.#held.length > MOST_HELD_BATCHES);
+    if (!batch.isSubmitted) batch.mail = batch.mail.slice();
+  }
+
+  /** @param {boolean} now Submits all the held batches, and not only those that are ready. */
+  release(now = false) {
+    for (let batch; (batch = this.#held[0]); ) {
+      const { compiling } = batch;
+      if (compiling.length && !now) return;
+      for (const kernel of compiling) kernel.compileNow();
+      this.#held.shift();
+      batch.submit(this.device, this.inbox.buffer);
+      this.#count(batch.work);
+    }
+  }
+
+  /** Flushes when Python next pauses. */
+  #flushSoon() {
+    if (this.#scheduled) return;
+    this.#scheduled = true;
+    queueMicrotask(() => {
+      this.#scheduled = false;
+      this.flush();
     });
   }
 
-  #submit() {
-    const { queue } = this.device;
-    if (this.#used) queue.writeBuffer(this.inbox.buffer, 0, this.bytes, 0, this.#used);
-    const encoder = this.device.createCommandEncoder();
-    let pass = null;
-    for (const command of this.#commands) {
-      if ("kernel" in command) {
-        const { kernel, blocks, offset, grid } = command;
-        pass ??= encoder.beginComputePass();
-        pass.setPipeline(/** @type {GPUComputePipeline} */ (kernel.pipeline));
-        pass.setBindGroup(0, kernel.bind(this.inbox.buffer, blocks), [offset]);
-        pass.dispatchWorkgroups(grid[0], grid[1]);
-      } else {
-        const { from, start, to, at, bytes } = command;
-        pass?.end();
-        pass = null;
-        encoder.copyBufferToBuffer(from.buffer, start, to.buffer, at, bytes);
-      }
-    }
-    pass?.end();
-    queue.submit([encoder.finish()]);
+  /** @param {Batch} batch The latest, whose outcome joins `settled`. */
+  #follow(batch) {
+    const last = this.calls;
+    this.#unsettled++;
+    this.settled = this.settled.then(async () => {
+      const failure = await batch.outcome;
+      this.#unsettled--;
+      if (failure) this.onRejected(last - batch.calls + 1, last, failure);
+    });
+  }
+
+  /**
+   * Sets a milestone at each half of the most work in flight. Python waits for the one before,
+   * so the GPU has work left meanwhile.
+   * @param {number} work
+   */
+  #count(work) {
+    this.#workSinceMilestone += work;
+    if (this.#workSinceMilestone < this.settings.work_in_flight / 2) return;
+    this.#workSinceMilestone = 0;
+    this.backlog = this.#milestone;
+    this.#milestone = this.device.queue.onSubmittedWorkDone().catch(() => null);
   }
 }

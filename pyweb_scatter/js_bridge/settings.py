@@ -15,11 +15,22 @@ class Settings:
     download_chunk: int = 4 << 20
     """So do reads. On an H200, 64 MiB took 18 ms in chunks of 4 MiB and 28 ms in one piece."""
     download_window: int = 4
-    """A read maps this many chunks at once. It was not tuned."""
-    batch_calls: int = 128
-    """One submit holds at most this many calls. Batches grow only while the GPU is busy."""
+    """A read maps this many chunks at once. More made no difference on an H100."""
+    batch_calls: int = 32
+    """One submit holds at most this many calls. On an H100, 300 small gathers and a wait took
+    6.0 ms in batches of 8, 5.1 ms in 16, 4.5 ms in 32 and 4.9 ms in 128."""
+    batch_work: int = 512 << 20
+    """Calls share a submit while they move at most this many bytes, by an estimate from their
+    buffers and grids. A driver resets a GPU that spends about two seconds on one submit."""
+    work_in_flight: int = 16 << 30
+    """Where Python can wait, it gets no further ahead of the GPU than this, in the same unit."""
+    eager_wait_ms: float = 50
+    """For this long, a wait keeps Chromium looking for finished work, which it otherwise does
+    every 2 ms. On an H100, one large scatter and its wait took 0.7 ms, and 2.6 ms with 0."""
     most_plans: int = 1024
-    """This many plans are cached. Past that, those used least recently go."""
+    """At most this many plans are cached. Those not used lately go first."""
+    most_kernels: int = 512
+    """This many compiled kernels are kept for new plans. A cached plan keeps its own."""
 
 
 current = Settings()

@@ -1,10 +1,19 @@
 // Moves bytes between the wasm heap and the GPU, in chunks so that the page's copy of one
 // overlaps the GPU process's copy of another.
-import { watched } from "./failures.js";
 import { Block, Pool } from "./pool.js";
+import { watched } from "./scopes.js";
 
-/** @import { Queue, Verdict } from "./queue.js" */
 /** @import { Settings } from "./bridge.js" */
+/** @import { Queue } from "./queue.js" */
+/** @import { Waiter } from "./waiting.js" */
+
+/**
+ * @typedef {object} Range Bytes to download.
+ * @property {Block} from
+ * @property {number} start A multiple of 4.
+ * @property {number} bytes
+ * @property {(part: Uint8Array, at: number) => void} take Is given them, part by part.
+ */
 
 /** Uploads up to this size ride with the batch's uniforms. */
 const SMALL_BYTES = 64 << 10;
@@ -20,10 +29,12 @@ export class Transfers {
 
   /**
    * @param {Queue} queue
+   * @param {Waiter} waiter
    * @param {Settings} settings
    */
-  constructor(queue, settings) {
+  constructor(queue, waiter, settings) {
     this.queue = queue;
+    this.waiter = waiter;
     this.settings = settings;
     const usage = GPUBufferUsage.MAP_READ | GPUBufferUsage.COPY_DST;
     this.readers = new Pool(queue.device, usage, settings.staging_bytes, (b) => queue.retire(b));
@@ -37,17 +48,18 @@ export class Transfers {
    * Has copied `source` by the time it returns.
    * @param {Uint8Array} source
    * @param {Block} to
-   * @param {Verdict} verdict
+   * @param {() => void} enter Runs inside the call of each chunk.
    */
-  upload(source, to, verdict) {
+  upload(source, to, enter) {
     const { queue } = this;
     if (source.length <= SMALL_BYTES) {
-      const record = () => {
+      queue.call({ blocks: [to], inboxBytes: source.length }, () => {
+        enter();
         const start = queue.reserve(source.length);
         queue.bytes.set(source, start);
-        queue.copy({ from: queue.inbox, start, to, at: 0, bytes: padded(source.length) });
-      };
-      return queue.call(source.length, false, record, verdict);
+        queue.add({ from: queue.inbox, start, to, at: 0, bytes: padded(source.length) });
+      });
+      return;
     }
     const chunk = this.settings.upload_chunk;
     for (let at = 0; at < source.length; at += chunk) {
@@ -56,43 +68,52 @@ export class Transfers {
       const from = this.#writer(chunk, bytes);
       new Uint8Array(from.buffer.getMappedRange(0, bytes)).set(part);
       from.buffer.unmap();
-      queue.call(0, true, () => queue.copy({ from, start: 0, to, at, bytes }), verdict);
-      this.#recycle(from);
+      const batch = queue.call({ blocks: [from, to], work: bytes }, () => {
+        enter();
+        queue.add({ from, start: 0, to, at, bytes });
+      });
+      queue.flush();
+      if (this.#keptBytes > this.settings.staging_bytes) this.#drop(from);
+      else batch.afterSubmit(() => this.#recycle(from));
     }
   }
 
   /**
-   * Queues a snapshot of each range now, and hands it over later, chunk by chunk.
-   * @param {{from: Block, start: number, bytes: number, take: (part: Uint8Array, at: number) => void}[]} ranges
-   * @param {Verdict} verdict
+   * Queues one call that takes a snapshot of the ranges, and hands that over later.
+   * @param {Range[]} ranges
+   * @param {boolean} shared
+   * @param {(copy: () => void) => void} record Runs inside the call, and must run `copy`.
    */
-  async download(ranges, verdict) {
+  async download(ranges, shared, record) {
     const { queue, readers } = this;
-    const chunk = this.settings.download_chunk;
-    const chunks = ranges.flatMap(({ from, start, bytes, take }) =>
-      Array.from({ length: Math.ceil(bytes / chunk) }, (_, k) => {
-        const at = k * chunk;
-        const length = Math.min(bytes - at, chunk);
-        return { from, start: start + at, at, length, take, to: readers.take(length) };
-      }),
-    );
-    const record = () => {
-      for (const { from, start, to, length } of chunks) {
-        queue.copy({ from, start, to, at: 0, bytes: padded(length) });
+    const chunks = pack(ranges, this.settings.download_chunk).map((chunk) => ({
+      ...chunk,
+      to: readers.take(chunk.bytes),
+    }));
+    const blocks = [...ranges.map(({ from }) => from), ...chunks.map(({ to }) => to)];
+    const copy = () => {
+      for (const { parts, to } of chunks) {
+        for (const { range, at, offset, length } of parts) {
+          queue.add({ from: range.from, start: range.start + at, to, at: offset, bytes: padded(length) });
+        }
       }
     };
-    queue.call(0, true, record, verdict);
-    const settled = queue.settled;
+    const batch = queue.call({ blocks, shared }, () => record(copy));
+    queue.flush();
+    if (!batch.isSubmitted) await new Promise((resume) => batch.afterSubmit(() => resume(null)));
 
     /** @type {unknown[]} */
     const errors = [];
     let next = 0;
     const drain = async () => {
       while (next < chunks.length) {
-        const { to, length, take, at } = chunks[next++];
+        const { parts, bytes, to } = chunks[next++];
         try {
-          await this.#map(to, GPUMapMode.READ, padded(length));
-          take(new Uint8Array(to.buffer.getMappedRange(0, padded(length)), 0, length), at);
+          await this.#map(to, GPUMapMode.READ, bytes);
+          const mapped = to.buffer.getMappedRange(0, bytes);
+          for (const { range, at, offset, length } of parts) {
+            range.take(new Uint8Array(mapped, offset, length), at);
+          }
           to.buffer.unmap();
           readers.give(to);
         } catch (error) {
@@ -101,7 +122,7 @@ export class Transfers {
         }
       }
     };
-    await Promise.all([settled, ...Array.from({ length: this.settings.download_window }, drain)]);
+    await this.waiter.wait(Promise.all(Array.from({ length: this.settings.download_window }, drain)));
     if (errors.length) throw errors[0];
   }
 
@@ -129,7 +150,6 @@ export class Transfers {
 
   /** @param {Block} block */
   #recycle(block) {
-    if (this.#keptBytes > this.settings.staging_bytes) return this.#drop(block);
     this.#map(block, GPUMapMode.WRITE, block.size).then(
       () => (this.settings.staging_bytes ? this.#ready.push(block) : this.#drop(block)),
       () => this.#drop(block),
@@ -139,7 +159,7 @@ export class Transfers {
   /** @param {Block} block */
   #drop(block) {
     this.#keptBytes -= block.size;
-    block.buffer.destroy();
+    this.queue.retire(block);
   }
 
   /**
@@ -152,4 +172,25 @@ export class Transfers {
     // The promise rejects on failure; the scopes only keep the error from the device's owner.
     return block.doubt ? watched(this.queue.device, "mapping", map)[0] : map();
   }
+}
+
+/**
+ * Lays ranges end to end in chunks of at most `most` bytes, so that a small read maps one buffer.
+ * A part is `length` bytes from `at` in its range, and lies at `offset` in its chunk.
+ * @param {Range[]} ranges
+ * @param {number} most
+ */
+function pack(ranges, most) {
+  /** @type {{bytes: number, parts: {range: Range, at: number, offset: number, length: number}[]}[]} */
+  const chunks = [];
+  for (const range of ranges) {
+    for (let at = 0; at < range.bytes; at += most) {
+      const length = Math.min(range.bytes - at, most);
+      let chunk = chunks.at(-1);
+      if (!chunk || chunk.bytes + length > most) chunks.push((chunk = { bytes: 0, parts: [] }));
+      chunk.parts.push({ range, at, offset: chunk.bytes, length });
+      chunk.bytes += padded(length);
+    }
+  }
+  return chunks;
 }

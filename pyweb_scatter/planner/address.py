@@ -53,7 +53,6 @@ class Address(NamedTuple):
         check_count("this call", (layout.rows, layout.width))
         from_end = self.wraps and self.indices.form.dtype.kind == "i"
         values = {
-            "strict": int(self.strict),
             "first_axis": layout.first_axis,
             "wrap_mask": -from_end,
         }

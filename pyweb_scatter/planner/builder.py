@@ -1,4 +1,4 @@
-"""Assembles a plan pass by pass, and adds the passes that deal with faults."""
+"""Assembles a plan pass by pass, and sees to it that a failed call changes no array."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
@@ -7,7 +7,7 @@ from ..errors import too_large
 from ..tuning import Tuning
 from .address import Address
 from .formula import Formula
-from .plan import Limits, Pass, PerCall, Plan
+from .plan import Limits, Pass, PerCall, Plan, Watch
 from .render import WORKGROUP, Binding, render
 
 _CHECK_ITEMS = 4
@@ -37,7 +37,7 @@ def unit_of(nbytes: int, most: int = 16) -> int:
 
 
 class Builder:
-    """Collects passes. If `guarded`, "out" exists already, and a failed call must not change it."""
+    """Collects passes. If `guarded`, the outputs exist, and a failed call must not change them."""
 
     def __init__(
         self, limits: Limits, tuning: Tuning, outputs: dict[str, int], guarded: bool
@@ -49,7 +49,9 @@ class Builder:
         self._guarded = guarded
         self._scratch: dict[str, int] = {}
         self._passes: list[Pass] = []
+        self._address: Address | None = None
         self._checked = False
+        self._has_written = False
 
     def scratch(self, name: str, nbytes: int) -> None:
         nbytes = ceil_div(nbytes, 16) * 16
@@ -59,21 +61,17 @@ class Builder:
             )
         self._scratch[name] = nbytes
 
-    def check(self, address: Address | None) -> None:
-        """Adds a pass that only looks for faults."""
-        self._checked = True
-        if address and address.strict and address.layout.rows:
-            rows = address.layout.rows
-            groups = ceil_div(rows, _CHECK_ITEMS * WORKGROUP)
-            self._add("faults/check", groups, {}, {}, {}, {"rows": rows}, address, "report",
-                      items=_CHECK_ITEMS)  # fmt: skip
-        else:
-            self._add("faults/check", 1, {}, {}, {}, {}, None, "report")
+    def begin(self, address: Address) -> None:
+        """Names the call's indices. If `guarded`, they are checked before an output is written:
+        by an earlier pass that takes the `address`, or else by a pass of their own."""
+        self._address = address
 
-    def begin(self, address: Address | None) -> None:
-        """Starts a plan that may be guarded: all faults must be known before "out" is touched."""
-        if self._guarded:
-            self.check(address)
+    def check(self, address: Address) -> None:
+        """Adds a pass that only looks for bad indices."""
+        if address.strict:
+            rows, items = address.layout.rows, _CHECK_ITEMS
+            threads, uniforms = ceil_div(rows, items), {"rows": rows}
+            self.dispatch("faults/check", threads, uniforms=uniforms, address=address, items=items)
 
     def dispatch(
         self,
@@ -87,27 +85,27 @@ class Builder:
         address: Address | None = None,
         formulas: Sequence[Formula] = (),
         random: Randomness | None = None,
+        workgroup: int = WORKGROUP,
+        reports: bool = False,
         **context: Any,
     ) -> None:
-        """Adds a pass of the template `body`.
+        """Adds a pass of the template `body`, in workgroups of `workgroup` invocations.
 
         `reads` and `writes` give each binding's element type. A binding takes the buffer of its
-        own name, unless `buffers` names another. The template may call each of `formulas` and,
-        with an `address`, `slot_of(row)`.
+        own name, unless `buffers` names another. The template may call each of `formulas`, and
+        `report_index` if it `reports`. With an `address`, it calls `slot_of(row)` for every row.
         """
         if not threads:
             return
-        groups = ceil_div(threads, WORKGROUP)
+        groups = ceil_div(threads, workgroup)
+        context["workgroup"] = workgroup
         if random and (sweeps := self._sweeps(random)):
             window = ceil_div(random.targets, sweeps)
             uniforms = {**uniforms, "sweep_groups": groups, "window": window}
             context["swept"] = True
             groups *= sweeps
-        if self._guarded:
-            watch = "guard" if any(buffers.get(name, name) == "out" for name in writes) else ""
-        else:
-            watch = "report" if address or not self._checked else ""
-            self._checked = True
+        writes_output = any(buffers.get(name, name) in self._outputs for name in writes)
+        watch = self._watch(address, reports, writes_output)
         self._add(
             body, groups, reads, writes, buffers, uniforms, address, watch, formulas, **context
         )
@@ -143,12 +141,22 @@ class Builder:
         self.fill("moves/copy", nbytes // unit, unit, 1, {}, buffers={"out": name}, zeros=True)
 
     def finish(self, strategy: str, inputs: tuple[str, ...], overwrites: bool) -> Plan:
-        if not self._checked:
-            self.check(None)
-        if self._guarded and overwrites:
-            self._add("faults/heal", 1, {}, {}, {}, {}, None, "heal")
         passes = tuple(self._passes)
         return Plan(strategy, inputs, self._outputs, self._scratch, passes, overwrites)
+
+    def _watch(self, address: Address | None, reports: bool, writes_output: bool) -> Watch:
+        """What the next pass has to do with failures."""
+        if self._guarded and (writes_output or self._has_written):
+            if reports:
+                raise ValueError("a pass cannot fail a call that has begun to change its output")
+            if not (self._has_written or self._checked) and (unchecked := self._address or address):
+                self.check(unchecked)
+            self._has_written = True
+            return "guard" if writes_output else ""
+        if address and address.strict and not self._checked:
+            self._checked = True
+            return "report"
+        return "report" if reports else ""
 
     def _sweeps(self, random: Randomness) -> int:
         """How many lib/sweeps should make, or 0."""
@@ -171,7 +179,7 @@ class Builder:
         buffers: Mapping[str, str],
         uniforms: Mapping[str, int],
         address: Address | None,
-        watch: str,
+        watch: Watch,
         formulas: Sequence[Formula] = (),
         **context: Any,
     ) -> None:
@@ -187,8 +195,10 @@ class Builder:
             values |= formula.uniforms
         bindings = [Binding(name, element, False) for name, element in reads.items()]
         bindings += [Binding(name, element, True) for name, element in writes.items()]
-        if watch:
-            bindings.append(Binding("faults", "Fault", watch != "guard"))
+        if watch == "report":
+            bindings.append(Binding("faults", "Report", True))
+        elif watch == "guard":
+            bindings.append(Binding("faults", "u32", False))
         if len(bindings) > self.limits.bindings:
             raise TooManyBindings(f"{body} binds {len(bindings)} of {self.limits.bindings} buffers")
         context = {
@@ -199,4 +209,4 @@ class Builder:
         } | context
         kernel = render(body, tuple(bindings), tuple(values), tuple(context.items()))
         names = tuple(buffers.get(binding.name, binding.name) for binding in bindings)
-        self._passes.append(Pass(kernel, names, (width, height), values))
+        self._passes.append(Pass(kernel, names, (width, height), values, watch))

@@ -1,7 +1,7 @@
 """Plans: the plain, immutable data that strategies make and the bridge runs."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Literal, NamedTuple, TypeAlias
 
 MAX_INPUTS = 16
 """The most arrays that a plan may take. The failure of each one reaches the plan's outputs."""
@@ -33,12 +33,17 @@ class Kernel:
     writable: tuple[bool, ...]
 
 
+Watch: TypeAlias = Literal["", "report", "guard"]
+"""Whether a pass may "report" a bad index, or has a "guard" against a call that has failed."""
+
+
 class Pass(NamedTuple):
     kernel: Kernel
     buffers: tuple[str, ...]
     """For each storage binding: "faults", or the name of an output, an input or scratch."""
     grid: tuple[int, int]
     uniforms: dict[str, int | PerCall]
+    watch: Watch = ""
 
 
 class Plan(NamedTuple):

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import jinja2
 
 from .library import SHADERS, definitions_for
-from .plan import MAX_INPUTS, Kernel
+from .plan import Kernel
 
 WORKGROUP = 256
 """Invocations in a workgroup: the most that every device allows, and the sort's largest radix."""
@@ -53,8 +53,6 @@ def render(
             body=body,
             bindings=bindings,
             params=params,
-            workgroup=WORKGROUP,
-            max_inputs=MAX_INPUTS,
         )
     )
     text += "\n" + definitions_for(text)

@@ -37,6 +37,9 @@ async def main(gather_plan):
     data = upload(5, 6, 7, 8)
     good, bad = (connection.run(plan, [0], [upload(3, k, 0), data], [])[0] for k in (-2, 4))
     assert await asyncio.gather(*(read(good, 3) for _ in range(20))) == [[8, 7, 5]] * 20
+    cancelled = asyncio.ensure_future(read(bad, 3))
+    await asyncio.sleep(0)
+    cancelled.cancel()
     assert (await raised(read(bad, 3))).startswith("IndexError: index 4 is out of bounds")
     assert js_bridge.block_on(read(good, 1)) == [8]
 

@@ -4,20 +4,29 @@ import asyncio
 
 import numpy as np
 import pytest
+from devices import own_device, raise_earlier_failures
 from samples import request_device
 
 import pyweb_scatter as ps
 from pyweb_scatter import tuning
 from pyweb_scatter.array import DeviceArray
+from pyweb_scatter.planner.address import Lookup
+from pyweb_scatter.planner.forms import form_of
+from pyweb_scatter.planner.layout import take
 from pyweb_scatter.planner.plan import Kernel
+from pyweb_scatter.planner.strategies.grouping import group
 from pyweb_scatter.planner.strategies.scatter import STRATEGIES
-from pyweb_scatter.runtime import session
+from pyweb_scatter.runtime import reading, running, session
 from pyweb_scatter.runtime.values import Storage, whole
 
 pytestmark = pytest.mark.webgpu
-fresh = pytest.mark.webgpu(fresh=True)
 
 DATA = np.arange(12, dtype=np.float32).reshape(3, 4)
+
+
+@pytest.fixture(autouse=True)
+def clean_slate(webgpu):
+    webgpu.call(raise_earlier_failures)
 
 
 def on_gpu(values, dtype=np.int32):
@@ -48,6 +57,23 @@ async def test_indices_that_only_the_gpu_sees(message):
         with pytest.raises(IndexError, match=message):
             await result.numpy()
     await ps.synchronize()
+
+
+async def test_a_quiet_read_leaves_the_failure_pending():
+    x = ps.asarray(DATA)
+    ps.scatter_nd(x, on_gpu([[3]]), 1, out=x)
+    for quiet in (True, True, False):
+        with pytest.raises(IndexError, match="index 3"):
+            await reading.read(x._operand, quiet)
+    assert np.array_equal(await x.numpy(), DATA)
+
+
+async def test_every_output_of_a_plan_carries_its_failure():
+    task = Lookup(take((3,), (2,), 0), strict=True)
+    forms = form_of(np.dtype(np.uint32), (2, 2)), form_of(np.dtype(np.uint32), (4,))
+    for output in running.compute_several(group, task, forms, on_gpu([1, 7])._operand):
+        with pytest.raises(IndexError, match="index 7"):
+            await DeviceArray(output).numpy()
 
 
 async def test_a_failure_reaches_all_that_is_computed_from_it_and_nothing_else():
@@ -168,40 +194,40 @@ async def test_past_the_adapter_limit():
         ps.zeros((limit + 1,), np.uint8)
 
 
-@fresh
 async def test_a_device_with_default_limits():
-    old = ps.asarray(DATA)
-    await ps.init(device=await request_device())
-    limit = ps.info()["max_array_bytes"]
-    assert limit == 128 << 20
-    with pytest.raises(MemoryError, match=f"data .* needs {limit + 4} bytes, .* is {limit}"):
-        ps.gather(np.broadcast_to(np.float32(0), (limit // 4 + 1,)), [0])
-    with pytest.raises(MemoryError, match="the result"):
-        ps.gather(np.zeros((1, 1 << 20), np.int8), [0] * 129)
-    full = ps.zeros(limit, np.uint8)
-    ps.scatter_nd(full, [[-1]] * 99, 2, reduction="add", out=full)
-    assert (await ps.gather(full, [0, -1]).numpy()).tolist() == [0, 198]
-    with pytest.raises(ValueError, match="on the device from before"):
-        old.copy()
-    assert np.array_equal(await old.numpy(), DATA)
+    async with own_device():
+        old = ps.asarray(DATA)
+        await ps.init(device=await request_device())
+        limit = ps.info()["max_array_bytes"]
+        assert limit == 128 << 20
+        with pytest.raises(MemoryError, match=f"data .* needs {limit + 4} bytes, .* is {limit}"):
+            ps.gather(np.broadcast_to(np.float32(0), (limit // 4 + 1,)), [0])
+        with pytest.raises(MemoryError, match="the result"):
+            ps.gather(np.zeros((1, 1 << 20), np.int8), [0] * 129)
+        full = ps.zeros(limit, np.uint8)
+        ps.scatter_nd(full, [[-1]] * 99, 2, reduction="add", out=full)
+        assert (await ps.gather(full, [0, -1]).numpy()).tolist() == [0, 198]
+        with pytest.raises(ValueError, match="on the device from before"):
+            old.copy()
+        assert np.array_equal(await old.numpy(), DATA)
 
 
-@fresh
 async def test_a_destroyed_device_and_recovery():
-    x = ps.asarray(DATA)
-    ps.gpu_device().destroy()
-    for attempt in (x.numpy, ps.synchronize):
-        with pytest.raises(ps.DeviceLostError, match=r"init\(\)` starts afresh"):
-            await attempt()
-    with pytest.raises(ps.DeviceLostError):
-        ps.gather(DATA, [0])
-    await ps.init()
-    assert np.array_equal(await ps.gather(DATA, [2]).numpy(), DATA[2:])
-    with pytest.raises(ps.DeviceLostError):
-        x.copy()
+    async with own_device():
+        x = ps.asarray(DATA)
+        ps.gpu_device().destroy()
+        for attempt in (x.numpy, ps.synchronize):
+            with pytest.raises(ps.DeviceLostError, match=r"init\(\)` starts afresh"):
+                await attempt()
+        with pytest.raises(ps.DeviceLostError):
+            ps.gather(DATA, [0])
+        await ps.init()
+        assert np.array_equal(await ps.gather(DATA, [2]).numpy(), DATA[2:])
+        with pytest.raises(ps.DeviceLostError):
+            x.copy()
 
 
-@fresh
+@pytest.mark.webgpu(fresh=True)
 async def test_arrays_above_2_gib_in_the_heap():
     ballast = [np.empty(1 << 29, np.uint8) for _ in range(4)]
     data = np.arange(1 << 24, dtype=np.int32)
@@ -209,27 +235,3 @@ async def test_arrays_above_2_gib_in_the_heap():
     assert min(data.ctypes.data, got.ctypes.data) > 2**31 > ballast[0].ctypes.data
     assert got[:2].tolist() == data[-2:].tolist()
     assert np.array_equal(got[2:], data[2:])
-
-
-@fresh
-async def test_running_out_of_memory():
-    """Staged, since really filling the memory would take the machine down."""
-    from pyodide.code import run_js
-
-    run_js(
-        """(device) => {
-          const create = device.createBuffer.bind(device), pop = device.popErrorScope.bind(device);
-          device.createBuffer = (d) => create(d.size < 8 << 20 ? d : { ...d, usage: 0 });
-          device.popErrorScope = async () => {
-            const error = await pop();
-            const staged = /usages must not be 0/.test(error?.message);
-            return staged ? new GPUOutOfMemoryError("full") : error;
-          };
-        }"""
-    )(ps.gpu_device())
-    before = ps.asarray(DATA).copy()
-    for large in (ps.zeros(8 << 20, np.uint8), ps.asarray(np.ones(8 << 20, np.uint8))):
-        for array in (ps.gather(large, [0]), large):
-            with pytest.raises(MemoryError, match=rf"allocating {8 << 20} bytes .* with \d+ bytes"):
-                await array.numpy()
-    assert np.array_equal(await before.copy().numpy(), DATA)

@@ -1,14 +1,12 @@
 """Nothing grows with the number of calls."""
 
 import gc
-from dataclasses import replace
 
 import numpy as np
 import pytest
-from samples import request_device
+from devices import own_device
 
 import pyweb_scatter as ps
-from pyweb_scatter.js_bridge import settings
 
 
 def proxies():
@@ -20,22 +18,17 @@ def proxies():
     return module._hiwire_num_refs(), module.pyproxy_alloc_map.size
 
 
-def count_buffers(device):
-    """Returns a function that gives the number and the bytes of buffers not yet destroyed."""
-    from pyodide.code import run_js
-
-    return run_js(
-        """(device) => {
-          const live = new Set(), create = device.createBuffer.bind(device);
-          device.createBuffer = (descriptor) => {
-            const buffer = create(descriptor), destroy = buffer.destroy.bind(buffer);
-            buffer.destroy = () => (live.delete(buffer), destroy());
-            live.add(buffer);
-            return buffer;
-          };
-          return () => [live.size, [...live].reduce((sum, { size }) => sum + size, 0)];
-        }"""
-    )(device)
+# Gives a function that returns the number and the bytes of buffers not yet destroyed.
+COUNT_BUFFERS = """(device) => {
+  const live = new Set(), create = device.createBuffer.bind(device);
+  device.createBuffer = (descriptor) => {
+    const buffer = create(descriptor), destroy = buffer.destroy.bind(buffer);
+    buffer.destroy = () => (live.delete(buffer), destroy());
+    live.add(buffer);
+    return buffer;
+  };
+  return () => [live.size, [...live].reduce((sum, { size }) => sum + size, 0)];
+}"""
 
 
 async def mixed_calls(first, count):
@@ -49,28 +42,34 @@ async def mixed_calls(first, count):
     await ps.synchronize()
 
 
-@pytest.mark.webgpu(fresh=True)
+@pytest.mark.webgpu
 async def test_ten_thousand_mixed_calls():
     import pyodide_js
 
     cap = 256 << 10
-    settings.current = replace(settings.current, pool_bytes=cap)
-    device = await request_device()
-    buffers = count_buffers(device)
-    await ps.init(device=device)
-    pyodide_js._module.enable_pyproxy_allocation_tracing()
-    await mixed_calls(0, 1000)
-    before = proxies()
-    await mixed_calls(1000, 10_000)
-    assert all(now <= then + 10 for now, then in zip(proxies(), before, strict=True))
-    info = ps.info()
-    assert (info["live_bytes"], info["live_buffers"]) == (0, 0)
-    assert 0 < info["pooled_bytes"] <= cap
-    assert info["cached_plans"] <= settings.current.most_plans
-    assert info["cached_kernels"] < 40
-    count, nbytes = buffers()
-    assert count < 200
-    assert nbytes < cap + (1 << 20)
+    async with own_device(COUNT_BUFFERS, pool_bytes=cap, most_plans=64) as buffers:
+        pyodide_js._module.enable_pyproxy_allocation_tracing()
+        await mixed_calls(0, 400)
+        before = proxies()
+        await mixed_calls(400, 9600)
+        assert all(now <= then + 10 for now, then in zip(proxies(), before, strict=True))
+        pyodide_js._module.disable_pyproxy_allocation_tracing()
+        info = ps.info()
+        assert (info["live_bytes"], info["live_buffers"]) == (0, 0)
+        assert 0 < info["pooled_bytes"] <= cap
+        assert info["cached_plans"] <= 64
+        assert info["cached_kernels"] < 40
+        count, nbytes = buffers()
+        assert count < 200
+        assert nbytes < cap + (1 << 20)
+
+
+@pytest.mark.webgpu
+async def test_a_plan_outlives_the_cache_of_kernels():
+    async with own_device(most_kernels=1):
+        for dtype in (np.int8, np.int16, np.int32) * 2:
+            assert (await ps.gather(np.arange(4, dtype=dtype), [3]).numpy()).tolist() == [3]
+        assert ps.info()["cached_kernels"] == 1
 
 
 @pytest.mark.webgpu

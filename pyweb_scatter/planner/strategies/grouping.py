@@ -16,7 +16,6 @@ def group(build: Builder, lookup: Lookup, indices: Expression) -> str:
 
 def reduce_edges(build: Builder, task: ScatterTask, updates: Expression) -> str:
     """Takes the buffers "entries" and "offsets" of `group`, and updates in the entries' order."""
-    build.begin(None)
     if build.out_bytes:
         reduce_runs(build, task.with_updates(updates), sparse=False, in_order=True)
     return "edges"

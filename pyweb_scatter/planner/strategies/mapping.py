@@ -31,7 +31,6 @@ class Combination(NamedTuple):
 
 
 def map_elements(build: Builder, _: None, value: Expression) -> str:
-    build.begin(None)
     unit = value.form.dtype.itemsize
     cheap = unit >= 4 and cost_of(value) <= _MOST_UNROLLED_COST
     items = 2 if cheap else 1
@@ -53,7 +52,6 @@ def assign(
         choices = mask, value, node("previous", value.form, (), None)
         value = node("where", value.form, choices, tuple(x.form.dtype for x in choices))
     unit = value.form.dtype.itemsize
-    build.begin(None)
     build.dispatch(
         "compute/assign",
         place.form.size,

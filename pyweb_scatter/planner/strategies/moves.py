@@ -14,7 +14,6 @@ class GatherTask(NamedTuple):
 
 
 def copy_buffer(build: Builder, _: None) -> str:
-    build.begin(None)
     build.copy()
     return "copy"
 

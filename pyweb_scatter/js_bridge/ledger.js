@@ -1,0 +1,192 @@
+// The host's half of ledger.wgsl: it writes the journal, and decodes what comes back.
+import { Kernel, UNIFORM_BYTES } from "./kernel.js";
+import { Block } from "./pool.js";
+
+/** @import { Queue } from "./queue.js" */
+
+/**
+ * @typedef {object} Ticket What the host knows of an array. All but `handle` are numbers of calls.
+ * @property {number} handle The number of its record, and Python's name for the array.
+ * @property {number} birth The call that made it. Its failure lasts until the array is overwritten.
+ * @property {number} latest The last call queued that writes it.
+ * @property {number} forgiven Failed calls up to this one that left it unchanged are over.
+ */
+
+/**
+ * @typedef {object} Finding A failure as the GPU holds it.
+ * @property {number} call
+ * @property {number} origin
+ * @property {{value: string, axis: number, size: number} | null} index The bad index, as text
+ *   because it may need 64 bits. Without one, WebGPU did not run the call.
+ */
+
+/** The roles of the journal's rows. */
+const [END, READS, CHECKS] = [0, 1, 2];
+export const [MAKES, OVERWRITES, UPDATES] = [3, 4, 5];
+
+const ROW_WORDS = 8;
+const MOST_ROWS = UNIFORM_BYTES / 4 / ROW_WORDS;
+const REPORT_BYTES = 24;
+const FAILURE_WORDS = 7;
+const RECORD_WORDS = 2 + 2 * FAILURE_WORDS;
+export const LOG_LENGTH = 256;
+const LOG_WORDS = 1 + LOG_LENGTH * FAILURE_WORDS;
+const NEVER_RAN = 0xffffffff;
+
+export class Ledger {
+  /** One more than the highest handle so far. Handle 0 means no array. */
+  count = 1;
+  /** @type {number[]} */
+  #free = [];
+  #journal = new Uint32Array(MOST_ROWS * ROW_WORDS);
+  #rows = 0;
+
+  /**
+   * @param {Queue} queue
+   * @param {string} code That of ledger.wgsl.
+   */
+  constructor(queue, code) {
+    this.queue = queue;
+    this.kernel = new Kernel(queue, "ledger", code, [true, true]);
+    this.block = this.#allocate(64 << 10);
+    /** What kernels bind as "faults". */
+    this.reports = this.#allocate(MOST_ROWS * REPORT_BYTES);
+    queue.beforeFlush = () => this.update();
+  }
+
+  /** A handle for a new array. */
+  open() {
+    const handle = this.#free.pop() ?? this.count++;
+    if (4 * (LOG_WORDS + this.count * RECORD_WORDS) > this.block.size) this.#grow();
+    return handle;
+  }
+
+  /** @param {number} handle */
+  close(handle) {
+    this.#free.push(handle);
+  }
+
+  /**
+   * Enters the call that is being queued, before its passes.
+   * @param {Ticket[]} inputs
+   * @param {boolean} checks Whether a pass may report a bad index.
+   * @param {Ticket[]} outputs
+   * @param {number} role That of the outputs.
+   * @returns {number} The number of the report that its passes write.
+   */
+  enter(inputs, checks, outputs, role) {
+    if (this.#rows + inputs.length + 1 + outputs.length >= MOST_ROWS) this.update();
+    const call = this.queue.calls;
+    for (const input of inputs) this.#write(READS, input);
+    if (checks) this.#write(CHECKS);
+    const report = this.#rows;
+    for (const output of outputs) {
+      this.#write(role, output);
+      output.latest = call;
+      if (role === MAKES) output.birth = output.forgiven = call;
+    }
+    return report;
+  }
+
+  /** Queues the pass that follows the journal so far. */
+  update() {
+    if (!this.#rows) return;
+    const { queue, kernel } = this;
+    this.#write(END);
+    const words = this.#journal.subarray(0, this.#rows * ROW_WORDS);
+    const offset = queue.reserve(words.byteLength);
+    queue.words.set(words, offset / 4);
+    queue.add({ kernel, blocks: [this.block, this.reports], offset, grid: [1, 1] });
+    this.#rows = 0;
+  }
+
+  /** Queues the emptying of the log, once a read has copied it. */
+  emptyLog() {
+    this.queue.add({ to: this.block, at: 0, bytes: 4 });
+  }
+
+  /**
+   * @param {number} role
+   * @param {Ticket} [ticket]
+   */
+  #write(role, ticket) {
+    const journal = this.#journal;
+    const at = this.#rows++ * ROW_WORDS;
+    journal[at] = role;
+    journal[at + 1] = this.queue.calls;
+    if (!ticket) return;
+    journal[at + 2] = ticket.handle;
+    journal[at + 3] = ticket.birth;
+    journal[at + 4] = ticket.latest;
+    journal[at + 5] = ticket.forgiven;
+  }
+
+  #grow() {
+    const { queue, block: from } = this;
+    const to = this.#allocate(from.size * 2);
+    queue.call({ blocks: [] }, () => {
+      queue.add({ from, start: 0, to, at: 0, bytes: from.size });
+      this.block = to;
+    });
+    queue.retire(from);
+  }
+
+  /** @param {number} size */
+  #allocate(size) {
+    const { STORAGE, COPY_SRC, COPY_DST } = GPUBufferUsage;
+    return Block.create(this.queue.device, { size, usage: STORAGE | COPY_SRC | COPY_DST });
+  }
+}
+
+/** A copy of the log and of some records, which downloading `ranges` fills. */
+export class Excerpt {
+  /**
+   * @param {Ledger} ledger
+   * @param {number} first A handle.
+   * @param {number} count
+   */
+  constructor(ledger, first, count) {
+    this.queue = ledger.queue;
+    this.first = first;
+    this.log = new Uint32Array(LOG_WORDS);
+    this.records = new Uint32Array(count * RECORD_WORDS);
+    /** @param {Uint32Array} words @param {number} start */
+    const range = (words, start) => {
+      const bytes = new Uint8Array(words.buffer);
+      return { from: ledger.block, start: 4 * start, bytes: bytes.length, take: bytes.set.bind(bytes) };
+    };
+    this.ranges = [range(this.log, 0), range(this.records, LOG_WORDS + first * RECORD_WORDS)];
+  }
+
+  logged() {
+    return Array.from({ length: this.log[0] }, (_, k) => this.#decode(this.log, 1 + k * FAILURE_WORDS));
+  }
+
+  /**
+   * The failure that reading an array raises, as `catch_up` and `pending` in ledger.wgsl find it.
+   * @param {Ticket} ticket
+   */
+  pending({ handle, birth, latest, forgiven }) {
+    const record = this.records.subarray((handle - this.first) * RECORD_WORDS);
+    const neverRan = (/** @type {number} */ call) => ({ call, origin: call, index: null });
+    if (record[0] !== birth >>> 0) return neverRan(birth);
+    const findings = [2, 2 + FAILURE_WORDS].filter((at) => record[at]).map((at) => this.#decode(record, at));
+    if (record[1] !== latest >>> 0) findings.push(neverRan(latest));
+    return findings.find(({ call }) => call === birth || call > forgiven);
+  }
+
+  /**
+   * @param {Uint32Array} words
+   * @param {number} at
+   * @returns {Finding}
+   */
+  #decode(words, at) {
+    const [call, origin, axis, size, signed, low, high] = words.subarray(at);
+    const bits = (BigInt(high) << 32n) | BigInt(low);
+    const value = String(signed ? BigInt.asIntN(64, bits) : bits);
+    // The GPU holds the low 32 bits of a call's number.
+    const whole = (/** @type {number} */ n) => this.queue.calls - ((this.queue.calls - n) >>> 0);
+    const index = axis === NEVER_RAN ? null : { value, axis, size };
+    return { call: whole(call), origin: whole(origin), index };
+  }
+}

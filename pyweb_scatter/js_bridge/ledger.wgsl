@@ -1,0 +1,135 @@
+// The ledger says which arrays have failed. It lives on the GPU, so that a chain of calls needs no
+// read-back, and this kernel is the only code that passes a failure on.
+//
+// ledger.js keeps a journal of the calls: a row for each input, one if the call checks indices,
+// and one for each output. One invocation follows the rows in order, after the calls have run,
+// or just before a call changes an existing array.
+
+struct Failure {
+  // The call that gave it to this array, or 0 if there is no failure.
+  call: u32,
+  // The call in which it arose.
+  origin: u32,
+  cause: Cause,
+}
+
+// What a kernel gave to `report_index`, in shaders/faults/report.
+struct Cause { axis: u32, size: u32, is_signed: u32, low: u32, high: u32 }
+struct Report { failed: u32, cause: Cause }
+
+// What the GPU knows of an array: the calls that made it and last wrote it, and the first and the
+// last of its failures. Those in between are left to `synchronize`.
+struct Record { birth: u32, latest: u32, first: Failure, last: Failure }
+
+struct Row {
+  role: u32,
+  call: u32,
+  // The rest is what the host knows of the array. See `Ticket` in ledger.js.
+  handle: u32,
+  birth: u32,
+  latest: u32,
+  @size(12) forgiven: u32,
+}
+
+const END = 0u;
+const READS = 1u;
+const CHECKS = 2u;
+const MAKES = 3u;
+const OVERWRITES = 4u;
+const UPDATES = 5u;
+
+const LOG_LENGTH = 256u;
+// In place of an axis: WebGPU did not run the call. The host knows why.
+const NEVER_RAN = 0xffffffffu;
+
+struct Ledger {
+  // The log holds the calls that found a bad index since the last read.
+  logged: u32,
+  log: array<Failure, LOG_LENGTH>,
+  records: array<Record>,
+}
+
+@group(0) @binding(0) var<uniform> journal: array<Row, 128>;
+@group(0) @binding(1) var<storage, read_write> ledger: Ledger;
+// Report k + 1 belongs to row k. Report 0 tells a call's remaining passes whether it has failed.
+@group(0) @binding(2) var<storage, read_write> reports: array<Report>;
+
+@compute @workgroup_size(1)
+fn main() {
+  var call = 0u;
+  var failure = Failure();
+  for (var k = 0u; journal[k].role != END; k++) {
+    let row = journal[k];
+    if (row.call != call) {
+      call = row.call;
+      failure = Failure();
+    }
+    if (row.role == CHECKS) {
+      // A failed input holds arbitrary values, so what was found in it is no further failure.
+      if (reports[k + 1u].failed != 0u && failure.call == 0u) {
+        failure = Failure(call, call, reports[k + 1u].cause);
+        if (ledger.logged < LOG_LENGTH) {
+          ledger.log[ledger.logged] = failure;
+          ledger.logged++;
+        }
+      }
+      reports[k + 1u].failed = 0u;
+    } else if (row.role == MAKES) {
+      ledger.records[row.handle] = Record(call, call, failure, Failure());
+    } else {
+      catch_up(row);
+      let record = &ledger.records[row.handle];
+      if (row.role == READS) {
+        let found = pending(row);
+        if (found.call != 0u && (failure.call == 0u || found.origin < failure.origin)) {
+          failure = Failure(call, found.origin, found.cause);
+        }
+        continue;
+      }
+      (*record).latest = call;
+      if (failure.call != 0u) {
+        refuse(row, failure);
+      } else if (row.role == OVERWRITES && (*record).first.call == row.birth) {
+        (*record).first = Failure();
+      }
+    }
+  }
+  reports[0].failed = failure.call;
+}
+
+// When WebGPU rejects a batch, its journal goes with it. The record then lags behind the row.
+fn catch_up(row: Row) {
+  let record = &ledger.records[row.handle];
+  if ((*record).birth != row.birth) {
+    *record = Record(row.birth, row.birth, never_ran(row.birth), Failure());
+  }
+  if ((*record).latest != row.latest) {
+    (*record).latest = row.latest;
+    refuse(row, never_ran(row.latest));
+  }
+}
+
+fn never_ran(call: u32) -> Failure {
+  return Failure(call, call, Cause(NEVER_RAN, 0u, 0u, 0u, 0u));
+}
+
+// Notes that a call left an array unchanged.
+fn refuse(row: Row, failure: Failure) {
+  let record = &ledger.records[row.handle];
+  (*record).first = pending(row);
+  (*record).last = failure;
+  if ((*record).first.call == 0u) { (*record).first = failure; }
+}
+
+// The failure that reading the array would raise.
+fn pending(row: Row) -> Failure {
+  let record = &ledger.records[row.handle];
+  if (is_pending((*record).first.call, row)) { return (*record).first; }
+  if (is_pending((*record).last.call, row)) { return (*record).last; }
+  return Failure();
+}
+
+// Ages are compared, because the numbers of calls wrap around.
+fn is_pending(call: u32, row: Row) -> bool {
+  return call != 0u && (call == row.birth || row.latest - call < row.latest - row.forgiven);
+}
