@@ -1,7 +1,6 @@
 """The current device: starting it, and its cache of plans."""
 
 import asyncio
-from collections import OrderedDict
 from collections.abc import Coroutine
 from copy import deepcopy
 from typing import Any, Protocol
@@ -25,27 +24,30 @@ class Session:
     def __init__(self, connection: js_bridge.Connection) -> None:
         self.connection = connection
         self.limits = connection.limits
-        self._plans: OrderedDict[Call, int] = OrderedDict()
+        # Two generations, because a hit then hashes the call only once.
+        self._recent: dict[Call, int] = {}
+        self._older: dict[Call, int] = {}
         self._tuning = tuning.current
 
     def prepare(self, call: Call) -> int:
         """The handle of the call's plan. Run it before preparing another."""
-        plans = self._plans
         if self._tuning is not tuning.current:
             self._tuning = tuning.current
-            self._keep_plans(0)
-        handle = plans.get(call)
+            self._age_plans()
+            self._age_plans()
+        handle = self._recent.get(call)
         if handle is None:
-            handle = plans[call] = self.connection.add_plan(call.plan(self.limits))
-            self._keep_plans(settings.current.most_plans)
-        else:
-            plans.move_to_end(call)
+            handle = self._older.pop(call, 0) or self.connection.add_plan(call.plan(self.limits))
+            if 2 * len(self._recent) >= settings.current.most_plans:
+                self._age_plans()
+            self._recent[call] = handle
         return handle
 
-    def _keep_plans(self, count: int) -> None:
-        """Drops all but the `count` plans that were used last."""
-        while len(self._plans) > count:
-            self.connection.drop_plan(self._plans.popitem(last=False)[1])
+    def _age_plans(self) -> None:
+        """Drops the plans that have not been used since the last time."""
+        for handle in self._older.values():
+            self.connection.drop_plan(handle)
+        self._older, self._recent = self._recent, {}
 
 
 active: Session | None = None
