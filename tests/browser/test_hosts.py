@@ -1,12 +1,15 @@
 """Python on a page's main thread: in older Pyodides, and in browsers that lack something."""
 
+import json
 import pickle
+import re
 import shutil
 from pathlib import Path
 from textwrap import dedent
 
 import numpy as np
 import pytest
+from playwright.sync_api import expect
 
 import pyweb_scatter as ps
 from pyweb_scatter.explanation import placeholder
@@ -68,10 +71,6 @@ def test_the_bridge(new_page, blank, webgpu, pyodide):
     assert run_python(new_page(blank), code, pyodide.spec, (), files) == "passed"
 
 
-def test_the_first_call_starts_the_gpu_by_itself(new_page, blank):
-    assert run_python(new_page(blank), GATHER + "    outcome(gathered)") == "[6]"
-
-
 def test_without_jspi(new_page, blank):
     page = new_page(blank)
     page.evaluate("delete WebAssembly.Suspending, delete WebAssembly.promising")
@@ -90,13 +89,56 @@ def test_without_jspi(new_page, blank):
     assert awaited == "[6]"
 
 
-def test_without_webgpu(new_page, blank):
-    page = new_page(blank)
-    page.evaluate("delete Navigator.prototype.gpu")
-    message = run_python(page, GATHER + "    outcome(gathered)")
-    assert message.startswith("WebGPUUnavailableError: This browser has no WebGPU")
+def test_the_first_call_starts_the_gpu_or_says_that_there_is_no_webgpu(new_page, blank):
+    without, restored = run_python(
+        new_page(blank),
+        GATHER
+        + """
+    from js import JSON, Reflect, navigator
+    Reflect.defineProperty(navigator, "gpu", JSON.parse('{"configurable": true}'))
+    without = outcome(gathered)
+    Reflect.deleteProperty(navigator, "gpu")
+    f"{without}|{outcome(gathered)}"
+""",
+    ).split("|")
+    assert without.startswith("WebGPUUnavailableError: This browser has no WebGPU")
+    assert restored == "[6]"
 
 
 def test_without_an_adapter(new_page, blank, plain_browser):
     message = run_python(new_page(blank, plain_browser), GATHER + "    outcome(gathered)")
     assert message.startswith("WebGPUUnavailableError: The browser has WebGPU but offers no")
+
+
+@pytest.mark.parametrize("allows_blobs", [True, False])
+def test_under_a_content_security_policy(new_page, webgpu, allows_blobs):
+    """Follows docs/browsers.md. The page loads its own script, since Playwright's are exempt."""
+    folder = webgpu.runtime.folder
+    shutil.copytree(Path(ps.js_bridge.__file__).parent, folder / "js_bridge", dirs_exist_ok=True)
+    code = json.dumps(dedent(GATHER) + "outcome(gathered)")
+    (folder / "strict.js").write_text(f"""
+        import {{ loadPyodide }} from "./pyodide/pyodide.mjs";
+        const pyodide = await loadPyodide({{ packages: ["pyweb-scatter"] }});
+        const attempt = async (importBridge) => {{
+          if (importBridge) pyodide.registerJsModule("pyweb_scatter_page", {{ importBridge }});
+          const outcome = await pyodide.runPythonAsync({code});
+          pyodide.runPython("import sys; sys.modules.pop('pyweb_scatter_page', None)");
+          return outcome;
+        }};
+        document.title = JSON.stringify([
+          await attempt(),
+          await attempt((url) => import(url)),
+          await attempt(() => import("./js_bridge/connect.js")),
+        ]);
+    """)
+    policy = "script-src 'self' 'wasm-unsafe-eval'" + " blob:" * allows_blobs
+    (folder / "strict.html").write_text(f"""
+        <meta http-equiv="Content-Security-Policy" content="{policy}">
+        <script type="module" src="strict.js"></script>
+    """)
+    page = new_page(webgpu.runtime.url + "strict.html")
+    expect(page).to_have_title(re.compile("."), timeout=120_000)
+    alone, from_blobs, from_files = json.loads(page.title())
+    assert re.match("WebGPUUnavailableError: .* no 'unsafe-eval' in script-src", alone)
+    assert from_blobs == "[6]" if allows_blobs else "allow blob: in script-src" in from_blobs
+    assert from_files == "[6]"
