@@ -2,7 +2,7 @@
 
 import json
 import sys
-from collections.abc import Awaitable, Callable, Coroutine, Sequence
+from collections.abc import Awaitable, Callable, Generator, Sequence
 from dataclasses import asdict
 from typing import Any, TypeVar
 
@@ -63,14 +63,20 @@ def require_browser() -> None:
 class _Read:
     """A read under way. The memory that it fills outlives it, even if it is never awaited."""
 
-    __slots__ = ("owner", "receipt")
+    __slots__ = ("_connection", "_owner", "_receipt")
 
-    def __init__(self, receipt: Any, owner: object) -> None:
-        self.receipt = receipt
-        self.owner = owner
+    def __init__(self, connection: "Connection", receipt: Any, owner: object = None) -> None:
+        self._connection = connection
+        self._receipt = receipt
+        self._owner = owner
+
+    def __await__(self) -> Generator[Any, None, None]:
+        yield from self._receipt.done.__await__()
+        if failure := self._receipt.collect():
+            raise self._connection.error_of(failure)
 
     def __del__(self) -> None:
-        self.receipt.abandon()
+        self._receipt.abandon()
 
 
 class Connection:
@@ -171,23 +177,17 @@ class Connection:
         *,
         start: int = 0,
         quiet: bool = False,
-    ) -> Coroutine[Any, Any, None]:
+    ) -> Awaitable[None]:
         """Copies an array's bytes from `start` on, as they are now, to `address`.
 
         `owner` holds the memory there, and is kept until the copy is over. Awaiting the result
         raises the array's failure, which a `quiet` read leaves for the next read to raise too.
         """
-        receipt = self._bridge.read(handle, start, nbytes, address, quiet)
-        return self._collect(_Read(receipt, owner))
+        return _Read(self, self._bridge.read(handle, start, nbytes, address, quiet), owner)
 
-    def synchronize(self) -> Coroutine[Any, Any, None]:
+    def synchronize(self) -> Awaitable[None]:
         """Waits for the work queued so far, and raises the earliest failure not yet raised."""
-        return self._collect(_Read(self._bridge.synchronize(), None))
-
-    async def _collect(self, read: _Read) -> None:
-        await read.receipt.done
-        if failure := read.receipt.collect():
-            self._raise(failure)
+        return _Read(self, self._bridge.synchronize())
 
     def lend(self, handle: int) -> Any:
         if self.was_lost:
@@ -221,6 +221,17 @@ class Connection:
         usage: dict[str, int] = json.loads(self._bridge.usage())
         return usage
 
+    def error_of(self, failure: str) -> Exception:
+        """The exception for a Failure of failures.js, given as JSON."""
+        match found := json.loads(failure):
+            case {"kind": "index", "value": value, "axis": axis, "size": size}:
+                return found_on_gpu(int(value), axis, size)
+            case {"kind": "lost"}:
+                return self.lost_error()
+            case {"kind": "memory", "message": message}:
+                return self._out_of_memory(message)
+        return WebGPUError(found["message"])
+
     def lost_error(self) -> DeviceLostError:
         return DeviceLostError(
             f"the GPU device was lost ({self._bridge.lost}), and its arrays with it; "
@@ -237,14 +248,3 @@ class Connection:
 
     def _out_of_memory(self, what: str) -> MemoryError:
         return MemoryError(f"{what}, with {self.usage()['live_bytes']} bytes of arrays on the GPU")
-
-    def _raise(self, report: str) -> None:
-        match json.loads(report):
-            case {"kind": "index", "value": value, "axis": axis, "size": size}:
-                raise found_on_gpu(int(value), axis, size)
-            case {"kind": "lost"}:
-                raise self.lost_error()
-            case {"kind": "memory", "message": message}:
-                raise self._out_of_memory(message)
-            case {"message": message}:
-                raise WebGPUError(message)

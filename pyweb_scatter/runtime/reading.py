@@ -1,6 +1,6 @@
 """Bringing values back from the GPU, and waiting for it."""
 
-from collections.abc import Coroutine, Iterator
+from collections.abc import Awaitable, Coroutine, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any, TypeVar
@@ -85,7 +85,7 @@ def _check_allowed() -> None:
         raise RuntimeError("this reads from the GPU, inside `forbid_reads()`")
 
 
-async def _when_done(waits: list[Coroutine[Any, Any, None]], result: _T) -> _T:
+async def _when_done(waits: list[Awaitable[None]], result: _T) -> _T:
     global failures_raised
     try:
         for wait in waits:
@@ -93,7 +93,4 @@ async def _when_done(waits: list[Coroutine[Any, Any, None]], result: _T) -> _T:
     except Exception:
         failures_raised += 1
         raise
-    finally:
-        for wait in waits:
-            wait.close()
     return result

@@ -1,7 +1,7 @@
 """The current device: starting it, and its cache of plans."""
 
 import asyncio
-from collections.abc import Coroutine
+from collections.abc import Awaitable
 from copy import deepcopy
 from typing import Any, Protocol
 
@@ -96,7 +96,7 @@ def current() -> Session:
     return active
 
 
-def synchronize() -> Coroutine[Any, Any, None]:
+def synchronize() -> Awaitable[None]:
     """Waits for the work queued so far, and raises the earliest failure not yet raised."""
     return active.connection.synchronize() if active else init()
 

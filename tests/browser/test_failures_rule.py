@@ -5,6 +5,7 @@ yet raised, and unrelated work is untouched.
 """
 
 import asyncio
+import gc
 import random
 from dataclasses import dataclass
 
@@ -75,13 +76,16 @@ async def test_a_cancelled_wait_loses_nothing(started):
             assert await outcome(ps.synchronize()) is None
 
 
-async def test_a_cancelled_task_loses_nothing():
+async def test_a_cancelled_task_loses_nothing(recwarn):
     a = zeros()
     bad(a, 5)
     task = asyncio.create_task(a.numpy())
     task.cancel()
     assert await outcome(ps.synchronize()) == 5
     assert task.cancelled()
+    del task
+    gc.collect()
+    assert not recwarn.list
 
 
 async def test_synchronize_raises_each_failure_in_turn():
