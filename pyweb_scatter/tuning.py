@@ -1,97 +1,188 @@
-"""Every tunable, with the measurement that set it.
+"""The values that choose among the gather, scatter and sort kernels and shape them.
 
-Times are microseconds a call in Chromium 156 on an H100, or where marked on an H200, with one
-value changed by `override`. Compare them only within one entry. Names are the benchmark's
-workloads; other shapes are float32 adds.
+Each comes with the measurement that set it. Times are of one call in Chromium 156 on an H100, or
+where marked on an H200, with one value changed by `override`. Compare them only within one entry.
+Names are the benchmark's workloads, and other shapes are float32 adds. docs/strategies.md explains
+the terms. js_bridge/settings.py has the sizes of pools, transfers and batches.
 """
 
 from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass, fields, replace
+from numbers import Integral
 from typing import Any
+
+STRATEGIES = ("direct", "last_wins", "workgroup", "partition", "atomic", "sorted")
+
+_POWERS_OF_TWO = ("stripes", "table_lanes")
+_LEAST = {"fan": 2, "table_lanes": 256, "local_entries": 64} | dict.fromkeys(
+    "few_rows table_ratio sort_ratio winners_ratio sort_width sort_elements far_accesses far_bytes "
+    "most_sweeps partition_terms partition_ratio partition_width partition_wide_terms".split(),
+    0,
+)
+"""Thresholds may be 0. Any other number is at least 1."""
 
 
 @dataclass(frozen=True)
 class Tuning:
     strategy: str | None = None
-    """Forces a scatter strategy wherever it gives the right result."""
+    """Forces one of `STRATEGIES` wherever it gives the right result. `explain` says if it did."""
     sparse: bool | None = None
-    """Forces a cell for each update (True) or for each slot (False)."""
+    """Forces a place for each update (True) or for each slot (False), where there is a choice."""
+    half: bool = True
+
+    # Choosing a strategy.
 
     few_rows: int = 32
-    """Up to this many rows go direct.
-    Direct / atomic, 64 wide: 32 rows -> 15 / 29, 512 -> 103 / 23."""
-    table_ratio: int = 32
-    """Past this many slots a row, a table is sparse.
-    Sparse / dense, 8M points in place: 16 -> 102 / 96, 32 -> 72 / 83; out of place 99 / 80."""
-    sort_ratio: int = 3
-    """The same for sorted runs. Sparse / dense, [512k, 64]: 4 -> 248 / 317, 32 -> 180 / 256."""
+    """Up to this many rows go direct. With 32 rows of 64, direct takes 15 µs and atomic 29; with
+    512 rows they take 103 and 23."""
     winners_ratio: int = 8
-    """Up to this many slots a row, even unique wide rows take `last_wins`. Not tuned."""
+    """Up to this many slots a row, even unique wide rows take `last_wins`. It is not tuned."""
+    partition_terms: int = 1 << 19
+    """What could go through atomics is partitioned only from this many terms. Into 2^15 slots,
+    2^18 points take 35 µs partitioned and 38 through atomics; 2^20 take 48 and 99."""
+    partition_ratio: int = 24
+    """A partition's tables may have this many words for each term. At 16, 2^20 points take 129 µs
+    against 168 through atomics. At 96, 2^18 float64 take 204 against 85 sorted."""
+    partition_width: int = 8
+    """Rows up to this wide are partitioned however many they are. Of 2^22 float64, rows of 4 take
+    148 µs against 178 sorted, and rows of 8 take 158 against 156."""
+    partition_wide_terms: int = 1 << 23
+    """Wider rows are, up to this many terms and cells together. 2^17 rows of 32 into 2^16 take
+    55 µs against 73 sorted, but add_rows_uniform takes 244 against 125."""
     sort_width: int = 4
-    """Rows this wide are sorted.
-    Sorted / atomic, 8M elements: 2 wide -> 581 / 406, 4 -> 255 / 352, 16 -> 102 / 338."""
+    """Of the rest, rows this wide are sorted. Of 2^23 terms, rows of 2 take 581 µs sorted and 406
+    through atomics; rows of 4 take 255 and 352."""
     sort_elements: int = 1 << 20
-    """And only from this many elements.
-    Sorted / atomic, 64 wide: 512k -> 64 / 53, 1M -> 52 / 73, 4M -> 57 / 178."""
+    """And only from this many terms. In rows of 64, 2^19 take 64 µs sorted and 53 through atomics;
+    2^20 take 52 and 73."""
+    table_ratio: int = 32
+    """Past this many slots a row, the table of the atomics is sparse. For 2^23 slots in place, at
+    16 a sparse one takes 102 µs and a dense one 96; at 32 they take 72 and 83."""
+    sort_ratio: int = 3
+    """The same for sorted runs out of place. For 2^19 rows of 64, at 4 a sparse pass takes 248 µs
+    and a dense one 317."""
+
+    # Gathers and copies.
 
     gather_items: int = 2
-    """16-byte units an invocation. gather_batched: 1 -> 51, 2 -> 49, 4 -> 49."""
+    """The 16-byte units of a lane. gather_batched takes 51 µs with 1, and 49 with 2 or 4."""
     point_items: int = 4
-    """Smaller units an invocation. gather_elements_axis1, H200: 1 -> 119, 4 -> 78, 8 -> 70."""
+    """The smaller units of a lane. On the H200, gather_elements_axis1 takes 119 µs with 1, 78 with
+    4 and 70 with 8."""
     merge_items: int = 2
-    """16-byte units an invocation, with winners. put_rows_unique, H200: 1 -> 92, 2 -> 86."""
+    """The 16-byte units of a lane that fetches winners. On the H200, put_rows_unique takes 92 µs
+    with 1 and 86 with 2."""
     copy_items: int = 1
-    """16-byte units an invocation. Copying 64 MiB: 1 -> 57, 2 -> 57."""
+    """The 16-byte units of a lane that copies. 64 MiB take 57 µs with 1 or 2."""
+    far_bytes: int = 48 << 20
+    """Random accesses over more than this outgrow the 50 MB cache, so a gather is swept and a
+    scatter partitioned. gather_points takes 91 µs swept and 101 not."""
+    far_accesses: int = 1 << 20
+    """And only from this many accesses, since fewer reuse little of the cache. It is not tuned."""
+    sweep_window: int = 32 << 20
+    """The bytes that one sweep covers. gather_elements_axis0 takes 331 µs in two and 388 in one."""
+    most_sweeps: int = 6
+    """Each sweep reads all the indices. gather_points/x10 takes 2163 µs in 7 and 1586 in one."""
+
+    # Tables in workgroup memory.
+
+    local_entries: int = 12288
+    """The most words in a table, if the device has room. add_points/x10 spends 543 µs reducing,
+    and 1093 with 7168 words and half the lanes."""
+    table_lanes: int = 1024
+    """The lanes of a workgroup that partitions or has a table, if the device allows. add_points
+    spends 43 µs reducing, and 51 with 512."""
+    table_items: int = 4
+    """The loads that a lane has in flight; half as many for accumulators of over two words.
+    add_hist_f64 takes 82 µs with 1 load, 79 with 2 and 107 with 4."""
+    local_groups: int = 128
+    """The most workgroups that share the rows of one table. add_hist256 takes 25 µs with 64, 20
+    with 128 and 22 with 256."""
+    helper_terms: int = 8192
+    """The fewest terms that are worth a further workgroup. add_scalar takes 12 µs, and 14 with
+    4096."""
+    most_copies: int = 32
+    """The most copies of a float32 table in one workgroup. add_hist256 takes 23 µs with 8, and 22
+    with 32."""
+    buckets: int = 256
+    """The buckets of a partition, unless their tables would be too large. mean_points takes 99 µs,
+    and 114 with 512."""
+    most_buckets: int = 3072
+    """Past this many, buckets have several windows instead."""
+    tile_words: int = 32
+    """The words of entries that a lane of a partition holds at once."""
+    partition_spans: int = 512
+    """The most workgroups of a partition."""
+
+    # One table, through atomics.
 
     stripes: int = 16
-    """Pages that lib/stripes spreads neighbours over.
-    add_points/zipf: 1 -> 1674, 16 -> 383, 64 -> 392."""
+    """The pages that scatter/stripes spreads neighbours over. 2^22 points with Zipf's law take
+    1674 µs with 1, 383 with 16 and 392 with 64."""
     accumulate_span: int = 1024
-    """Updates a workgroup, a multiple of 1024.
-    add_points: 1024 -> 170, 2048 -> 179, 4096 -> 202."""
+    """The terms of a workgroup. 2^22 points take 170 µs, 179 with 2048 and 202 with 4096."""
     accumulate_groups: int = 16384
-    """Spans grow past this many. A bound, not tuned: each workgroup visits a hot slot once."""
+    """Spans grow past this many workgroups, since each visits a hot slot once. It is not tuned."""
     cache_entries: int = 1024
-    """A workgroup's cache of hot slots.
-    add_points / its zipf: 1024 -> 171 / 383, 2048 -> 232 / 564."""
-    local_entries: int = 4096
-    """The largest table kept whole in a workgroup: the 16 KiB that every device has."""
-    local_groups: int = 256
-    """Workgroups with such a table. add_hist1024: 64 -> 80, 128 -> 61, 256 -> 55, 512 -> 84."""
+    """The size of a workgroup's cache of hot cells. 2^22 points take 171 µs, and 232 with 2048."""
 
-    far_accesses: int = 1 << 20
-    """Fewer random accesses are not swept. A bound, not tuned: they reuse little of a window."""
-    far_bytes: int = 48 << 20
-    """Sweep what outgrows the 50 MB cache. Swept / not: gather_points 100 / 110."""
-    sweep_window: int = 32 << 20
-    """put_points_dup/x10: 16 MiB -> 3867, 32 -> 2975, 64 -> 3355, unswept -> 3967."""
-    most_sweeps: int = 6
-    """Each sweep reads all the indices. gather_points/x10: 7 sweeps -> 2163, none -> 1586."""
+    # Sorting, and sorted runs.
 
-    sort_span: int = 1024
-    """Entries a workgroup.
-    add_rows_uniform: 1024 -> 160, 2048 -> 178; on the H200 2048 is 8% faster."""
+    sort_span: int = 2048
+    """The entries that a workgroup sorts at once. 2^22 keys of 32 bits take 424 µs with 1024, 372
+    with 2048 and 484 with 4096."""
     sort_spans: int = 1024
-    """Spans grow past this many. A bound, not tuned: it keeps the counts within 1 MiB."""
+    """The most workgroups of a sort. That sort takes 374 µs with 512, and 402 with 2048."""
     fan: int = 32
-    """Entries to a partial result.
-    add_rows_uniform / skew, H200: 32 -> 142 / 143, 64 -> 129 / 166."""
+    """The entries behind a partial result. On the H200, add_rows_uniform and add_rows_skew take 142
+    and 143 µs, but 129 and 166 with 64."""
     unroll: int = 8
-    """Loads in flight while summing a run. add_rows_skew: 4 -> 158, 8 -> 153."""
+    """The loads in flight along a long run. add_rows_skew takes 153 µs, and 158 with 4."""
     pack_words: int = 16
-    """Words of accumulators an invocation. add_rows_f64 at half size: 16 -> 269, 24 -> 283."""
+    """The words of accumulators in a lane. Half of add_rows_f64 takes 269 µs, and 283 with 24."""
 
 
 current = Tuning()
 
 
+def override(**changes: Any) -> AbstractContextManager[None]:
+    """Plans the calls inside a `with` block with other values: for tests and for tuning.
+
+    Raises:
+        TypeError: For a name that `Tuning` lacks, or a value of the wrong type.
+        ValueError: For an unknown strategy, or a number that no kernel could work with.
+    """
+    return _changed({name: _checked(name, value) for name, value in changes.items()})
+
+
 @contextmanager
-def override(**changes: Any) -> Iterator[None]:
-    """Plans the calls inside the block with other values: for tests and for tuning."""
+def _changed(changes: dict[str, Any]) -> Iterator[None]:
     global current
     previous, current = current, replace(current, **changes)
     try:
         yield
     finally:
         current = previous
+
+
+def _checked(name: str, value: Any) -> Any:
+    names = [field.name for field in fields(Tuning)]
+    if name not in names:
+        raise TypeError(f"override got {name!r}; expected any of {', '.join(names)}")
+    if name == "strategy":
+        if value not in (None, *STRATEGIES):
+            raise ValueError(f"strategy is {value!r}; expected one of {', '.join(STRATEGIES)}")
+        return value
+    if name in ("sparse", "half"):
+        if value not in (None, True, False):
+            raise TypeError(f"sparse is {value!r}; expected True, False or None")
+        return value
+    if not isinstance(value, Integral):
+        raise TypeError(f"{name} is {value!r}; expected an integer")
+    number, least = int(value), _LEAST.get(name, 1)
+    if number < least:
+        raise ValueError(f"{name} is {number}; expected at least {least}")
+    if name in _POWERS_OF_TWO and number.bit_count() != 1:
+        raise ValueError(f"{name} is {number}; expected a power of two")
+    return number

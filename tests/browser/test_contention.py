@@ -16,6 +16,13 @@ PATHS = [
     ("workgroup", "float32", "add", 1, 1),
     ("workgroup", "float32", "add", 256, 1),
     ("workgroup", "int32", "mul", 7, 3),
+    ("workgroup", "float64", "add", 200, 1),
+    ("workgroup", "int64", "add", 1000, 1),
+    ("workgroup", "uint64", "max", 9, 1),
+    ("partition", "float32", "add", 300_000, 1),
+    ("partition", "float32", "none", 30_000, 1),
+    ("partition", "float64", "add", 20_000, 1),
+    ("partition", "int8", "mean", 9001, 3),
     ("atomic", "float32", "add", 30_000, 1),
     ("atomic", "float32", "mul", 4_000_000, 1),
     ("atomic", "float16", "max", 5000, 3),
@@ -32,7 +39,7 @@ async def test_every_round_is_right(strategy, dtype, reduction, slots, width, sp
     data, indices, updates = rows_problem(
         7, dtype, reduction, slots, width, 120_000 // width, spread
     )
-    if reduction == "add" and dtype == "float32":  # A NaN would hide a lost update.
+    if reduction == "add" and dtype.startswith("float"):  # A NaN would hide a lost update.
         updates = np.nan_to_num(updates, posinf=1, neginf=1)
     expected = ps.reference.scatter_nd(data, indices, updates, reduction=reduction)
     data, indices, updates = map(ps.asarray, (data, indices, updates))

@@ -48,6 +48,13 @@ def wild_problem(dtype, slots=97, count=6000):
     return np.zeros(slots, dtype), ids, finite(3, count, dtype, exponents)
 
 
+def forced(strategy, changes, *arrays, **options):
+    """scatter_elements by `strategy`, which must not fall back on another."""
+    with tuning.override(strategy=strategy, **changes):
+        assert ps.explain(ps.scatter_elements, *arrays, **options).strategy == strategy
+        return ps.scatter_elements(*arrays, **options)
+
+
 def exact_ulp(x):
     return Fraction(float(np.spacing(abs(x))))
 
@@ -57,12 +64,12 @@ async def test_deterministic_bits_are_the_same_everywhere(dtype, reduction, roun
     data, ids, updates = wild_problem(np.finfo(dtype).dtype)
     if dtype.startswith("complex"):
         data, ids, updates = data.astype(dtype), ids[::2], updates.view(dtype)
-    for seed, fan in enumerate([32, 2] * rounds):
+    split = {"helper_terms": 64, "local_entries": 1024, "fan": 2}
+    ways = [("workgroup", split), ("partition", split), ("sorted", split), ("sorted", {})]
+    for seed, (strategy, changes) in enumerate(ways * rounds):
         order = np.random.default_rng(seed).permutation(len(ids))
-        with tuning.override(fan=fan):
-            result = ps.scatter_elements(
-                data, ids[order], updates[order], reduction=reduction, deterministic=True
-            )
+        call = data, ids[order], updates[order]
+        result = forced(strategy, changes, *call, reduction=reduction, deterministic=True)
         digest = hashlib.sha256((await result.numpy()).tobytes()).hexdigest()[:24]
         assert digest == DIGESTS[dtype, reduction]
 
@@ -102,9 +109,9 @@ async def test_every_pair_of_special_values(dtype, reduction):
     specials = [np.nan, np.inf, -np.inf, 0.0, -0.0, 1, -2, largest, -largest]
     a, b = np.array(list(itertools.product(specials, repeat=2)), dtype).T
     expected = ps.reference.scatter_elements(a, np.arange(len(a)), b, reduction=reduction)
-    for strategy in ("workgroup", "sorted"):
-        with tuning.override(strategy=strategy):
-            got = ps.scatter_elements(a, np.arange(len(a)), b, reduction=reduction)
+    no_table = (dtype, reduction) == ("float64", "mul")
+    for strategy in ("direct" if no_table else "workgroup", "sorted"):
+        got = forced(strategy, {}, a, np.arange(len(a)), b, reduction=reduction)
         assert_matches(await got.numpy(), expected, reduction)
 
 
@@ -120,9 +127,36 @@ async def test_float32_near_overflow(width, reduction, ufunc):
         expected = ufunc(a, b)
     assert np.isinf(expected).any()
     for strategy in ("atomic", "sorted"):
+        call = a, np.arange(len(a))[:, None], b
         with tuning.override(strategy=strategy):
-            got = ps.scatter_nd(a, np.arange(len(a))[:, None], b, reduction=reduction)
+            assert ps.explain(ps.scatter_nd, *call, reduction=reduction).strategy == strategy
+            got = ps.scatter_nd(*call, reduction=reduction)
         np.testing.assert_array_max_ulp(await got.numpy(), expected, 1)
+
+
+@pytest.mark.parametrize(
+    ("strategy", "reduction"),
+    [("direct", "mean"), ("workgroup", "mean"), ("sorted", "mean"), ("atomic", "add")],
+)
+async def test_an_overflow_gives_way_to_a_true_infinity(strategy, reduction):
+    """Added one by one, finite terms never cancel an infinity, or each other's overflow."""
+    big, inf = 3e38, np.inf
+    slots = [
+        (-inf, [big, big], -inf),
+        (inf, [-big, -big], inf),
+        (big, [big, big, -inf], -inf),
+        (-inf, [big] * 70, -inf),
+        (0, [big] * 70, inf),
+        (-inf, [big, inf], np.nan),
+    ]
+    data, expected = (np.array([slot[k] for slot in slots], np.float32) for k in (0, 2))
+    ids = np.repeat(np.arange(len(slots)), [len(terms) for _, terms, _ in slots])
+    updates = np.array([term for _, terms, _ in slots for term in terms], np.float32)
+    got = forced(strategy, {}, data, ids, updates, reduction=reduction)
+    np.testing.assert_array_equal(await got.numpy(), expected)
+    swings = np.tile(np.float32([big, big, -big, -big]), 300)
+    got = forced(strategy, {}, data[4:5], np.zeros(len(swings), int), swings, reduction=reduction)
+    assert not np.isnan(await got.numpy()).any()
 
 
 @pytest.mark.parametrize("reduction", ["add", "min"])

@@ -1,4 +1,4 @@
-"""Which template in shaders/accumulators serves a dtype and a reduction."""
+"""Which template in shaders/scatter/accumulators serves a dtype and a reduction."""
 
 from typing import NamedTuple
 
@@ -12,6 +12,18 @@ class Accumulator(NamedTuple):
     """The size of its `Acc` type."""
     atomic: str = ""
     """The WGSL atomic that does what its `combine` does, if there is one."""
+
+    @property
+    def cell_kind(self) -> str:
+        """The template in shaders/scatter/cells that keeps it in a table, if there is one."""
+        if self.words == 1:
+            return "word"
+        return "" if self.reduction == "mul" else self.template
+
+    @property
+    def announces(self) -> bool:
+        """Whether that template has `announce`."""
+        return self.cell_kind in ("extreme", "exact_sum")
 
 
 def accumulator_for(number: Format, reduction: str, deterministic: bool) -> Accumulator:

@@ -1,4 +1,4 @@
-"""What a scatter is asked to do, and the pass that every scatter strategy ends with."""
+"""What a scatter is asked to do, and the pass that writes the result from buffers."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -7,17 +7,23 @@ from math import prod
 from typing import Any
 
 from ...dtypes import DType, Format, Shape, format_of
-from ..builder import Builder, Randomness, unit_of
+from ..builder import Builder, unit_of
 from ..expression import Expression
-from ..formula import Formula, formula, last_run
+from ..formula import Formula, cost_of, formula, last_run
 from .accumulators import Accumulator, accumulator_for
 
 MOST_LANES = 4
-"""The most elements in a unit that is reduced. lib/stripes keeps as many words together."""
+"""The most elements in a unit that is reduced. scatter/stripes keeps as many words together."""
+_MOST_REPEATED_COST = 12
+
+
+def is_costly(expression: Expression) -> bool:
+    """Whether to evaluate it in a loop: compiling it several times takes longer than that saves."""
+    return cost_of(expression) > _MOST_REPEATED_COST
 
 
 @dataclass(frozen=True)
-class Scatter:
+class Problem:
     """`rows` rows of updates, each `width` elements, go into `slots` rows."""
 
     rows: int
@@ -51,21 +57,61 @@ class Scatter:
         return self.width * self.dtype.itemsize
 
     @property
-    def row_numbers(self) -> int:
-        return self.row_bytes * 8 // self.number.bits
+    def number_bytes(self) -> int:
+        return self.number.bits // 8
+
+    @property
+    def row_cells(self) -> int:
+        """The accumulators of a row: one for each number, or one for its winner."""
+        return self.row_bytes // self.number_bytes if self.accumulator else 1
+
+    @property
+    def cells(self) -> int:
+        return self.slots * self.row_cells
+
+    @property
+    def terms(self) -> int:
+        """The accumulators of all the updates."""
+        return self.rows * self.row_cells
+
+    @property
+    def cell_words(self) -> int:
+        """The size of a cell in a table."""
+        return (self.accumulator.words if self.accumulator else 1) + self.needs_counts
+
+    @property
+    def exchanges(self) -> bool:
+        """Whether its one word has no atomic of its own, and takes scatter/exchange's loop."""
+        accumulator = self.accumulator
+        return bool(accumulator and accumulator.words == 1 and not accumulator.atomic)
+
+    @property
+    def needs_counts(self) -> bool:
+        """Whether an accumulator alone says too little.
+
+        It cannot tell an untouched slot from one that reduced to the identity. With no old value,
+        that is harmless only if the identity is 0 or cannot occur.
+        """
+        if self.old or self.reduction in ("none", "add", "mean"):
+            return self.reduction == "mean"
+        return self.reduction == "mul" or self.number.kind != "f"
+
+    @property
+    def longest_run(self) -> int:
+        """How many elements of a row `update_at` can give at once."""
+        return last_run(self.updates, self.shape, self._axes()["column"])
 
     def unit(self, build: Builder, run_bytes: int) -> int:
         """The bytes of a run that one invocation takes: as many as it has accumulators for."""
         if not self.accumulator:
             return unit_of(run_bytes)
         lanes = min(max(build.tuning.pack_words // self.accumulator.words, 1), MOST_LANES)
-        most = (1 << (lanes.bit_length() - 1)) * self.number.bits // 8
+        most = (1 << (lanes.bit_length() - 1)) * self.number_bytes
         return unit_of(run_bytes, min(max(most, self.dtype.itemsize), 16))
 
     def update_unit(self, build: Builder) -> int:
         """The largest unit that `update_at` can give."""
-        run = last_run(self.updates, self.shape, self._axes()["column"])
-        return self.unit(build, run * self.dtype.itemsize)
+        return self.unit(build, self.longest_run * self.dtype.itemsize)
 
     def update_at(self, unit: int) -> Formula:
         """`update_at(row, column)`, where `column` counts units."""
@@ -77,60 +123,67 @@ class Scatter:
         return {"row": range(first), "column": range(first, rank)}
 
     def context(self, unit: int) -> dict[str, Any]:
-        """What lib/values and lib/terms need to know."""
+        """What scatter/values and scatter/terms need to know."""
         if not self.accumulator:
-            return {"accumulator": ""}
+            return {"accumulator": "", "words": 1, "atomic": "atomicMax"}
         return {
             "accumulator": self.accumulator.template,
             "reduction": self.accumulator.reduction,
             "words": self.accumulator.words,
+            "atomic": self.accumulator.atomic,
             "format": self.number,
-            "lanes": unit * 8 // self.number.bits,
+            "lanes": unit // self.number_bytes,
         }
+
+
+def start_result(build: Builder, problem: Problem) -> None:
+    """Makes "out" what it would be with no updates."""
+    if problem.old == "data":
+        build.copy()
+    elif not problem.old:
+        build.clear("out")
 
 
 def merge(
     build: Builder,
-    scatter: Scatter,
+    problem: Problem,
     source: str,
     *,
-    cells: int | None,
+    places: int | None,
     reads: Mapping[str, str],
     uniforms: Mapping[str, int] = {},
-    random: Randomness | None = None,
     **rest: Any,
 ) -> None:
-    """Writes the result from the groups that shaders/groups/`source` finds.
+    """Writes the result from the groups that shaders/scatter/groups/`source` finds.
 
-    `cells` is None where each slot is its own cell.
+    `places` is how many there are to look in, or None if there is one for each slot.
     """
-    sparse = cells is not None
-    row_bytes = scatter.row_bytes
-    if cells is None:
-        cells = scatter.slots
+    sparse = places is not None
+    row_bytes = problem.row_bytes
+    if places is None:
+        places = problem.slots
         if source == "table":  # It mirrors the output, so rows need not limit the unit.
-            cells, row_bytes = 1, build.out_bytes
+            places, row_bytes = 1, build.out_bytes
     if source == "table":
-        unit = scatter.unit(build, row_bytes)
+        unit = problem.unit(build, row_bytes)
     else:
-        unit = scatter.update_unit(build)
-        rest["formulas"] = [scatter.update_at(unit)]
+        unit = problem.update_unit(build)
+        rest["formulas"] = [problem.update_at(unit)]
     units = row_bytes // unit
     uniforms = {**uniforms, "units": units}
-    rest |= scatter.context(unit) | {"source": source, "sparse": sparse}
+    rest |= problem.context(unit) | {"source": source, "sparse": sparse}
+    rest["has_old"] = bool(problem.old)
 
-    if sparse or scatter.old == "out":
-        if scatter.old != "out":
-            build.copy()
+    if sparse or problem.old == "out":
+        start_result(build, problem)
         build.dispatch(
             "scatter/merge",
-            cells * units,
+            places * units,
             reads=reads,
             writes={"out": "atomic<u32>" if unit < 4 else "Unit"},
-            uniforms={**uniforms, "count": cells * units},
+            uniforms={**uniforms, "count": places * units},
             unit=unit,
             fill=False,
-            has_old=True,
             **rest,
         )
         return
@@ -139,13 +192,11 @@ def merge(
         items = build.tuning.merge_items if unit == 16 else build.tuning.point_items
     build.fill(
         "scatter/merge",
-        cells * units,
+        places * units,
         unit,
         items,
         uniforms,
-        reads={**reads, "data": "Unit"} if scatter.old else reads,
+        reads={**reads, "data": "Unit"} if problem.old else reads,
         fill=True,
-        has_old=bool(scatter.old),
-        random=random,
         **rest,
     )

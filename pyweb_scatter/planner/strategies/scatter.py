@@ -2,17 +2,21 @@
 
 from typing import NamedTuple
 
+from ...tuning import STRATEGIES
 from ..address import Address, Lookup
 from ..builder import Builder
 from ..expression import Expression
-from .atomic import atomic, fits_workgroup, table_bytes
-from .merge import Scatter, merge
+from . import tables
+from .atomic import table_bytes, through_atomics
+from .merge import Problem, is_costly, merge, start_result
 from .sorting import sorted_runs
 
-STRATEGIES = ("direct", "last_wins", "workgroup", "atomic", "sorted")
+__all__ = ["STRATEGIES", "ScatterTask", "scatter"]
 
 _MOST_RIVALS = 4096
 """The direct strategy compares every pair of rows, so even forcing it has a bound."""
+_MOST_WINDOWS = 16
+"""Each window reads all of its bucket's rows, so the same goes for those."""
 
 
 class ScatterTask(NamedTuple):
@@ -23,77 +27,124 @@ class ScatterTask(NamedTuple):
     deterministic: bool = False
     unique: bool = False
 
-    def with_updates(self, updates: Expression) -> Scatter:
+    def with_updates(self, updates: Expression) -> Problem:
         layout = self.lookup.layout
-        return Scatter(layout.rows, layout.slots, layout.width, updates, layout.shape, *self[1:])
+        return Problem(layout.rows, layout.slots, layout.width, updates, layout.shape, *self[1:])
 
 
 def scatter(build: Builder, task: ScatterTask, indices: Expression, updates: Expression) -> str:
-    job, address = task.with_updates(updates), Address(*task.lookup, indices)
-    if not (job.rows and build.out_bytes):
+    problem, address = task.with_updates(updates), Address(*task.lookup, indices)
+    if not (problem.rows and build.out_bytes):
         build.check(address)
-        if job.old != "out":
-            build.copy() if job.old else build.clear("out")
+        start_result(build, problem)
         return "empty"
 
     build.begin(address)
-    usable = usable_strategies(build, job)
-    name = build.tuning.strategy if build.tuning.strategy in usable else _best(build, job, usable)
+    usable = usable_strategies(build, problem)
+    name = (
+        build.tuning.strategy
+        if build.tuning.strategy in usable
+        else _best(build, problem, address, usable)
+    )
     assert name
     if name == "direct":
-        rivals = 0 if job.unique else job.rows
-        merge(build, job, "rows", cells=job.rows, reads={}, uniforms={"rivals": rivals},
-              address=address)  # fmt: skip
+        uniforms = {"rivals": 0 if problem.unique else problem.rows}
+        merge(
+            build,
+            problem,
+            "rows",
+            places=problem.rows,
+            reads={},
+            uniforms=uniforms,
+            address=address,
+        )
+    elif name == "workgroup":
+        tables.in_workgroups(build, problem, address)
+    elif name == "partition":
+        tables.partitioned(build, problem, address)
     elif name == "sorted":
-        sorted_runs(build, job, address, _sparse(build, job, table=False))
+        sorted_runs(build, problem, address, _sparse(build, problem, table=False))
     else:
-        local = name != "atomic" and fits_workgroup(build, job)
-        atomic(build, job, address, _sparse(build, job, table=True), local)
+        through_atomics(build, problem, address, _sparse(build, problem, table=True))
     return name
 
 
-def usable_strategies(build: Builder, job: Scatter) -> list[str]:
+def usable_strategies(build: Builder, problem: Problem) -> list[str]:
     """The strategies that give the right result."""
-    names = ["direct"] if job.old and (job.unique or job.rows <= _MOST_RIVALS) else []
-    if not job.accumulator:
-        return [*names, "last_wins"]
-    # A table counts nothing, and cannot tell an untouched slot from one that reduced to the
-    # identity. With no old value, that is harmless only if the identity is 0 or cannot occur.
-    knows_empty = job.reduction == "add" or (job.reduction != "mul" and job.number.kind == "f")
-    if job.accumulator.words == 1 and job.reduction != "mean" and (job.old or knows_empty):
-        names += ["workgroup", "atomic"] if fits_workgroup(build, job) else ["atomic"]
-    return [*names, "sorted"]
+    accumulator = problem.accumulator
+
+    def has_room(partition: bool) -> bool:
+        buckets = (tables.many_buckets if partition else tables.one_bucket)(build, problem)
+        return buckets.windows <= _MOST_WINDOWS and tables.fits(build, problem, buckets, partition)
+
+    has_cells = tables.has_cells(problem)
+    usable = {
+        "direct": problem.old and (problem.unique or problem.rows <= _MOST_RIVALS),
+        "last_wins": not accumulator,
+        "workgroup": has_cells and accumulator and has_room(partition=False),
+        "partition": has_cells and has_room(partition=True),
+        "atomic": accumulator and accumulator.words == 1 and not problem.needs_counts,
+        "sorted": accumulator,
+    }
+    return [name for name in STRATEGIES if usable[name]]
 
 
-def _best(build: Builder, job: Scatter, usable: list[str]) -> str:
+def _best(build: Builder, problem: Problem, address: Address, usable: list[str]) -> str:
     tuning = build.tuning
     if "direct" in usable:
         # Finding winners spares their share of the copy, which pays for many wide rows.
         spares_copy = (
-            not job.accumulator
-            and job.old != "out"
-            and job.row_bytes >= 64
-            and job.rows * tuning.winners_ratio >= job.slots
+            not problem.accumulator
+            and problem.old != "out"
+            and problem.row_bytes >= 64
+            and problem.rows * tuning.winners_ratio >= problem.slots
         )
-        if job.rows <= tuning.few_rows or (job.unique and not spares_copy):
+        if problem.rows <= tuning.few_rows or (problem.unique and not spares_copy):
             return "direct"
-    if not job.accumulator:
-        return "last_wins"
-    if "workgroup" in usable:
+    if "workgroup" in usable and _small_table(build, problem):
         return "workgroup"
-    wide = job.row_numbers >= tuning.sort_width
-    many = job.rows * job.row_numbers >= tuning.sort_elements
-    fits = table_bytes(job, _sparse(build, job, table=True)) <= build.limits.buffer_bytes
+    if "partition" in usable and _partition_pays(build, problem, address, "atomic" in usable):
+        return "partition"
+    if not problem.accumulator:
+        return "last_wins"
+    wide = problem.row_cells >= tuning.sort_width
+    many = problem.terms >= tuning.sort_elements
+    fits = table_bytes(problem, _sparse(build, problem, table=True)) <= build.limits.buffer_bytes
     return "atomic" if "atomic" in usable and fits and not (wide and many) else "sorted"
 
 
-def _sparse(build: Builder, job: Scatter, table: bool) -> bool:
-    """Whether to keep a cell for each update instead of one for each slot."""
-    if not job.old:
+def _small_table(build: Builder, problem: Problem) -> bool:
+    """Each window goes through all the rows, which pays only for a few, and for cheap updates."""
+    windows = tables.one_bucket(build, problem).windows
+    many = problem.terms >= build.tuning.partition_terms
+    most = 3 if problem.cell_words == 1 else 2
+    return windows == 1 or (windows <= most and many and not is_costly(problem.updates))
+
+
+def _partition_pays(build: Builder, problem: Problem, address: Address, has_atomics: bool) -> bool:
+    tuning = build.tuning
+    if problem.cells * problem.cell_words > tuning.partition_ratio * problem.terms:
         return False
+    if problem.row_cells > tuning.partition_width:
+        # Sorted runs add wide rows faster, but take more passes to start.
+        if not has_atomics or problem.terms + problem.cells > tuning.partition_wide_terms:
+            return False
+    if problem.accumulator and not has_atomics:
+        return True
+    if problem.row_cells == 1 and not problem.exchanges:
+        # One atomic for each row is hard to beat while table and result stay in the cache.
+        far = 8 * address.layout.index_span > tuning.far_bytes
+        return far and problem.rows >= tuning.far_accesses
+    return problem.terms >= tuning.partition_terms
+
+
+def _sparse(build: Builder, problem: Problem, table: bool) -> bool:
+    """Whether to keep a place for each update instead of one for each slot."""
     if build.tuning.sparse is not None:
         return build.tuning.sparse
-    dense_bytes = table_bytes(job, sparse=False) if table else 4 * (job.slots + 1)
+    dense_bytes = table_bytes(problem, sparse=False) if table else 4 * (problem.slots + 1)
     ratio = build.tuning.table_ratio if table else build.tuning.sort_ratio
-    too_big = dense_bytes > build.limits.buffer_bytes and 2 * job.rows < job.slots
-    return too_big or job.slots > ratio * job.rows
+    if not table and problem.old == "out":
+        ratio = 1  # There is no copy of `data` for a dense pass to do on the way.
+    too_big = dense_bytes > build.limits.buffer_bytes and 2 * problem.rows < problem.slots
+    return too_big or problem.slots > ratio * problem.rows

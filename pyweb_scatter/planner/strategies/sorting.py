@@ -1,79 +1,128 @@
 """The strategy that sorts rows by slot and then reduces each run, and the parts of it."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..address import Address
 from ..builder import Builder, ceil_div
 from ..expression import Expression
-from ..formula import cost_of, formula
+from ..formula import formula
 from ..render import WORKGROUP
-from .merge import Scatter, merge
+from .merge import Problem, is_costly, merge
 
-_RADIX_BITS = WORKGROUP.bit_length() - 1
-_MOST_UNROLLED_COST = 6
-"""Loops over costlier updates are not unrolled: compiling would take longer than it saves."""
+PREFIX_BYTES = 4 * (WORKGROUP + 16)
+"""The workgroup memory of lib/prefix."""
+_ENOUGH_SPANS = 128
+_LEAST_ITEMS = 2
+_TEAMS = WORKGROUP // 16
+"""See sort/place."""
 
 
-def sorted_runs(build: Builder, scatter: Scatter, address: Address, sparse: bool) -> None:
-    build.scratch("entries", 8 * scatter.rows)
+class Round(NamedTuple):
+    """The uniforms of one round of a radix sort: see sort/digits."""
+
+    rows: int
+    span: int
+    spans: int
+    items: int
+    """A lane's share of a tile. A span is a whole number of tiles."""
+    digits: int
+    shift: int
+    bits: int
+    keeps_all: bool = False
+
+
+def first_round(
+    build: Builder, rows: int, digits: int, *, lanes: int, most_items: int, most_spans: int
+) -> Round:
+    """Shares out the rows, and makes room for the counts."""
+    # Tiles shrink where there are too few rows to keep the GPU busy.
+    items = min(max(ceil_div(rows, _ENOUGH_SPANS * lanes), _LEAST_ITEMS), most_items)
+    span = ceil_div(rows, most_spans * items * lanes) * items * lanes
+    spans = ceil_div(rows, span)
+    build.scratch("counts", 4 * (spans + 1) * digits)
+    return Round(rows, span, spans, items, digits, shift=0, bits=(digits - 1).bit_length())
+
+
+def count_digits(
+    build: Builder, round_: Round, radix: int, key: str, into: str = "", **rest: Any
+) -> None:
+    """The two passes before rows can move. With `into`, it writes the entries (key, row) there."""
+    uniforms = round_._asdict()
+    build.dispatch(
+        "sort/entries" if into else "sort/count",
+        round_.spans * rest.get("workgroup", WORKGROUP),
+        writes={"counts": "u32"} | ({"entries": "vec2u"} if into else {}),
+        uniforms=uniforms,
+        radix=radix,
+        key=key,
+        records=bool(into),
+        **({"buffers": {"entries": into}} if into else {}),
+        **rest,
+    )
+    build.dispatch(
+        "sort/scan", round_.digits * WORKGROUP, writes={"counts": "u32"}, uniforms=uniforms
+    )
+
+
+def sorted_runs(build: Builder, problem: Problem, address: Address, sparse: bool) -> None:
+    build.scratch("entries", 8 * problem.rows)
     sort_by_slot(build, address, "entries")
     if not sparse:
-        build.scratch("offsets", 4 * (scatter.slots + 1))
-        find_offsets(build, scatter.rows, scatter.slots, "offsets")
-    reduce_runs(build, scatter, sparse)
+        build.scratch("offsets", 4 * (problem.slots + 1))
+        find_offsets(build, problem.rows, problem.slots, "offsets")
+    reduce_runs(build, problem, sparse)
 
 
 def sort_by_slot(build: Builder, address: Address, into: str) -> None:
     """Writes the entries, (slot, row), in order of slot and, within a slot, of row."""
     key_bits = max((address.layout.slots - 1).bit_length(), 1)
-    _sort(build, address.layout.rows, key_bits, into, address=address)
+    _sort(build, address.layout.rows, key_bits, into, "slot_of(row)", address=address)
 
 
 def sort_by_key(build: Builder, key_bits: int, keys: Expression) -> str:
     """The strategy of a stable sort. It gives the entries (key, row) of one-word keys."""
-    _sort(build, keys.form.size, key_bits, "out", formulas=[formula("key_of", keys)])
+    formulas = [formula("key_of", keys)]
+    _sort(build, keys.form.size, key_bits, "out", "key_of(row)", formulas=formulas)
     return "sort"
 
 
-def _sort(build: Builder, rows: int, key_bits: int, into: str, **keys: Any) -> None:
+def _sort(build: Builder, rows: int, key_bits: int, into: str, key: str, **keys: Any) -> None:
     if not rows:
         return
-    rounds = ceil_div(key_bits, _RADIX_BITS)
+    # sort/place needs a word for each team and digit, and then two for each entry of its tile.
+    words = (build.limits.workgroup_bytes - PREFIX_BYTES) // 4 - WORKGROUP
+    most_bits = min(words // _TEAMS, WORKGROUP).bit_length() - 1
+    items = max(min(build.tuning.sort_span, words // 2) // WORKGROUP, 1)
+    rounds = ceil_div(key_bits, most_bits)
     bits = ceil_div(key_bits, rounds)
-    span = ceil_div(rows, build.tuning.sort_spans * build.tuning.sort_span) * build.tuning.sort_span
-    spans = ceil_div(rows, span)
+    radix = 1 << most_bits
+    first = first_round(
+        build,
+        rows,
+        1 << bits,
+        lanes=WORKGROUP,
+        most_items=items,
+        most_spans=build.tuning.sort_spans,
+    )
     build.scratch("spare", 8 * rows)
-    build.scratch("counts", 4 * (spans + 1) << bits)
 
     source, target = ("spare", into) if rounds % 2 else (into, "spare")
-    build.dispatch(
-        "sort/entries",
-        rows,
-        writes={"entries": "vec2u"},
-        buffers={"entries": source},
-        uniforms={"rows": rows},
-        **keys,
-    )
     for shift in range(0, bits * rounds, bits):
-        uniforms = {"rows": rows, "span": span, "spans": spans, "shift": shift, "bits": bits}
-        uniforms["keeps_all"] = "address" not in keys  # A key, unlike a slot, may equal MISS.
-        buffers = {"entries": source, "placed": target}
-        build.dispatch(
-            "sort/count",
-            spans * WORKGROUP,
-            reads={"entries": "vec2u"},
-            writes={"counts": "u32"},
-            buffers=buffers,
-            uniforms=uniforms,
-        )
-        build.dispatch("sort/scan", WORKGROUP << bits, writes={"counts": "u32"}, uniforms=uniforms)
+        round_ = first._replace(shift=shift, keeps_all="address" not in keys)
+        reads, buffers = {"entries": "vec2u"}, {"entries": source, "placed": target}
+        if shift:
+            count_digits(build, round_, radix, "entries[row].x", reads=reads, buffers=buffers)
+        else:
+            count_digits(build, round_, radix, key, into=source, **keys)
         build.dispatch(
             "sort/place",
-            spans * WORKGROUP,
-            reads={"entries": "vec2u", "counts": "u32"},
+            round_.spans * WORKGROUP,
+            reads=reads | {"counts": "u32"},
             writes={"placed": "vec2u"},
             buffers=buffers,
-            uniforms=uniforms,
+            uniforms=round_._asdict(),
+            radix=radix,
+            items=items,
         )
         source, target = target, source
 
@@ -91,34 +140,40 @@ def find_offsets(
     )
 
 
-def reduce_runs(build: Builder, scatter: Scatter, sparse: bool, in_order: bool = False) -> None:
+def _loads_ahead(build: Builder, problem: Problem) -> int:
+    if (problem.accumulator and problem.accumulator.words > 1) or is_costly(problem.updates):
+        return 1
+    short_runs = problem.rows < 2 * problem.slots
+    return min(build.tuning.unroll, 2) if short_runs else build.tuning.unroll
+
+
+def reduce_runs(build: Builder, problem: Problem, sparse: bool, in_order: bool = False) -> None:
     """Reduces the runs of "entries" into "out". No invocation takes more than 2 * fan a level.
 
     With `in_order`, the rows of the updates are in the order of the entries already.
     """
-    assert scatter.accumulator
+    assert problem.accumulator
     fan = build.tuning.fan
-    unit = scatter.update_unit(build)
-    units = scatter.row_bytes // unit
-    short = scatter.accumulator.words == 1 and cost_of(scatter.updates) <= _MOST_UNROLLED_COST
-    unroll = build.tuning.unroll if short else 1
-    sizes = [scatter.rows]
+    unit = problem.update_unit(build)
+    units = problem.row_bytes // unit
+    unroll = _loads_ahead(build, problem)
+    sizes = [problem.rows]
     while sizes[-1] > 2 * fan:
         sizes.append(sizes[-1] // fan)
     levels = sizes[1:]
-    build.scratch("partials", 4 * scatter.accumulator.words * scatter.row_numbers * sum(levels))
+    build.scratch("partials", 4 * problem.accumulator.words * problem.row_cells * sum(levels))
 
     for level, blocks in enumerate(levels):
         build.dispatch(
             "scatter/partials",
             blocks * units,
             reads={"entries": "vec2u"},
-            formulas=[scatter.update_at(unit)],
+            formulas=[problem.update_at(unit)],
             writes={"partials": "Pack"},
             uniforms={
                 "count": blocks * units,
                 "units": units,
-                "reach": fan ** (level + 1),
+                "block": fan ** (level + 1),
                 "base": sum(levels[:level]),
                 "base_below": sum(levels[: max(level - 1, 0)]),
             },
@@ -127,17 +182,17 @@ def reduce_runs(build: Builder, scatter: Scatter, sparse: bool, in_order: bool =
             fan=fan,
             unroll=unroll,
             in_order=in_order,
-            **scatter.context(unit),
+            **problem.context(unit),
         )
     merge(
         build,
-        scatter,
+        problem,
         "sorted",
-        cells=scatter.rows if sparse else None,
+        places=problem.rows if sparse else None,
         reads={"partials": "Pack"}
         | ({} if in_order else {"entries": "vec2u"})
         | ({} if sparse else {"offsets": "u32"}),
-        uniforms={"rows": scatter.rows, "levels": len(levels)},
+        uniforms={"rows": problem.rows, "levels": len(levels)},
         fan=fan,
         unroll=unroll,
         in_order=in_order,
