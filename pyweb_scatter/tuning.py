@@ -15,11 +15,8 @@ from typing import Any
 STRATEGIES = ("direct", "last_wins", "workgroup", "partition", "atomic", "sorted")
 
 _POWERS_OF_TWO = ("stripes", "table_lanes")
-_LEAST = {"fan": 2, "table_lanes": 256, "local_entries": 64} | dict.fromkeys(
-    "few_rows table_ratio sort_ratio winners_ratio sort_width sort_elements far_accesses far_bytes "
-    "most_sweeps partition_terms partition_ratio partition_width partition_wide_terms".split(),
-    0,
-)
+_LEAST = {"fan": 2, "table_lanes": 256, "local_entries": 0, "most_sweeps": 0}
+_THRESHOLD_ENDINGS = ("_ratio", "_width", "_terms", "_elements", "_rows", "_accesses", "_bytes")
 """Thresholds may be 0. Any other number is at least 1."""
 
 
@@ -180,7 +177,8 @@ def _checked(name: str, value: Any) -> Any:
         return value
     if not isinstance(value, Integral):
         raise TypeError(f"{name} is {value!r}; expected an integer")
-    number, least = int(value), _LEAST.get(name, 1)
+    may_be_zero = name.endswith(_THRESHOLD_ENDINGS)
+    number, least = int(value), _LEAST.get(name, 0 if may_be_zero else 1)
     if number < least:
         raise ValueError(f"{name} is {number}; expected at least {least}")
     if name in _POWERS_OF_TWO and number.bit_count() != 1:

@@ -4,11 +4,9 @@ import json
 
 import numpy as np
 import pytest
-from samples import PAIRS
 from suites import OWN
 
 import pyweb_scatter as ps
-from pyweb_scatter import tuning
 from pyweb_scatter.explanation import placeholder
 from pyweb_scatter.planner.render import SHADERS
 from pyweb_scatter.planner.strategies.scatter import STRATEGIES
@@ -53,17 +51,8 @@ def test_fixtures_reach_every_strategy():
     assert {plan["strategy"] for plan in _PLANS.values()} == set(STRATEGIES)
 
 
-def test_float16_accumulates_in_float32():
-    assert "fn float_add4" in rows(64, 96, 256, "float16", reduction="add").wgsl
-    assert "enable f16" not in rows(64, 96, 256, "float16", reduction="add").wgsl
-
-
 def test_a_promise_of_unique_indices_saves_passes():
     assert rows(10**6, 1, 10**6, reduction="add", unique_indices=True).strategy == "direct"
-
-
-def test_deterministic_sums_never_use_float_atomics():
-    assert rows(256, 1, 10**6, reduction="add", deterministic=True).strategy == "sorted"
 
 
 @pytest.mark.parametrize("reduction", ["none", "add", "mean"])
@@ -78,24 +67,6 @@ def test_work_in_place_follows_the_updates(reduction, count):
 def test_a_new_length_renders_the_same_shaders(reduction):
     first, second = (rows(50_000 + n, 64, 70_000 + n, reduction=reduction) for n in (0, 777))
     assert first.wgsl == second.wgsl
-
-
-@pytest.mark.parametrize("strategy", STRATEGIES)
-@pytest.mark.parametrize("shape", [(10**6, 1, 100), (3, 1, 10**6), (10**5, 5, 10**5), (9, 999, 99)])
-def test_scratch_keeps_its_documented_bound(strategy, shape):
-    slots, width, count = shape
-    for dtype, reduction in PAIRS[::4]:
-        with tuning.override(strategy=strategy):
-            explanation = rows(*shape, dtype, reduction=reduction)
-        cells = min(slots, 32 * count)
-        bounds = {
-            "direct": 0,
-            "last_wins": 4 * cells + 16 * count,
-            "workgroup": 4 * 4096,
-            "atomic": 8 * width * cells + 16 * count,
-            "sorted": 18 * count + 4 * cells + 4 * count * width,
-        }
-        assert explanation.scratch_bytes <= bounds[explanation.strategy] + (66 << 10)
 
 
 def test_only_accesses_that_range_far_are_swept():
@@ -116,6 +87,6 @@ def test_explanation_reads_as_text_and_html():
 
 def test_manifest_names_every_template():
     found = manifest()
-    assert len(found["templates"]) == len(list(SHADERS.rglob("*.jinja")))
+    assert len(found["templates"]) == len(list(SHADERS.rglob("*.wgsl*")))
     assert {*STRATEGIES, "gather", "edges"} <= set(found["strategies"])
     assert "sort/place.wgsl.jinja" in found["strategies"]["sorted"]

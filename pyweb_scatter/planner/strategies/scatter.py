@@ -125,10 +125,10 @@ def _partition_pays(build: Builder, problem: Problem, address: Address, has_atom
     tuning = build.tuning
     if problem.cells * problem.cell_words > tuning.partition_ratio * problem.terms:
         return False
-    if problem.row_cells > tuning.partition_width:
-        # Sorted runs add wide rows faster, but take more passes to start.
-        if not has_atomics or problem.terms + problem.cells > tuning.partition_wide_terms:
-            return False
+    # Sorted runs add wide rows faster, but take more passes to start.
+    small = has_atomics and problem.terms + problem.cells <= tuning.partition_wide_terms
+    if problem.row_cells > tuning.partition_width and not small:
+        return False
     if problem.accumulator and not has_atomics:
         return True
     if problem.row_cells == 1 and not problem.exchanges:
