@@ -26,7 +26,6 @@ class Tuning:
     """Forces one of `STRATEGIES` wherever it gives the right result. `explain` says if it did."""
     sparse: bool | None = None
     """Forces a place for each update (True) or for each slot (False), where there is a choice."""
-    half: bool = True
 
     # Choosing a strategy.
 
@@ -74,7 +73,7 @@ class Tuning:
     """The 16-byte units of a lane that copies. 64 MiB take 57 µs with 1 or 2."""
     far_bytes: int = 48 << 20
     """Random accesses over more than this outgrow the 50 MB cache, so a gather is swept and a
-    scatter partitioned. gather_points takes 91 µs swept and 101 not."""
+    scatter, with its table, partitioned. gather_points takes 91 µs swept and 101 not."""
     far_accesses: int = 1 << 20
     """And only from this many accesses, since fewer reuse little of the cache. It is not tuned."""
     sweep_window: int = 32 << 20
@@ -103,14 +102,16 @@ class Tuning:
     """The most copies of a float32 table in one workgroup. add_hist256 takes 23 µs with 8, and 22
     with 32."""
     buckets: int = 256
-    """The buckets of a partition, unless their tables would be too large. mean_points takes 99 µs,
-    and 114 with 512."""
+    """The buckets of a partition, unless their tables would be too large; half as many for few
+    terms. mean_points takes 99 µs, and 114 with 512. add_hot_slot takes 49 with 128, 59 with 256."""
     most_buckets: int = 3072
-    """Past this many, buckets have several windows instead."""
+    """Past this many, buckets have several windows instead. Deterministic add_points takes 229 µs,
+    and 289 with 2048."""
     tile_words: int = 32
-    """The words of entries that a lane of a partition holds at once."""
+    """The most words of entries that a lane of a partition holds. add_points takes 121 µs with 8,
+    108 with 16 and 103 with 32."""
     partition_spans: int = 512
-    """The most workgroups of a partition."""
+    """The most workgroups of a partition. add_points/x10 takes the same with 256 and 1024."""
 
     # One table, through atomics.
 
@@ -171,7 +172,7 @@ def _checked(name: str, value: Any) -> Any:
         if value not in (None, *STRATEGIES):
             raise ValueError(f"strategy is {value!r}; expected one of {', '.join(STRATEGIES)}")
         return value
-    if name in ("sparse", "half"):
+    if name == "sparse":
         if value not in (None, True, False):
             raise TypeError(f"sparse is {value!r}; expected True, False or None")
         return value

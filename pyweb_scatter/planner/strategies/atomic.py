@@ -3,7 +3,7 @@
 from ..address import Address
 from ..builder import Builder, ceil_div
 from ..render import WORKGROUP
-from .merge import Problem, merge
+from .merge import Problem, is_costly, merge
 
 _PAGE_BYTES = 4096
 """See scatter/stripes."""
@@ -60,6 +60,7 @@ def through_atomics(build: Builder, problem: Problem, address: Address, sparse: 
         formulas=[problem.update_at(problem.number_bytes)] if problem.accumulator else [],
         cache=min(tuning.cache_entries, build.limits.workgroup_bytes // 8),
         sparse=sparse,
+        costly=is_costly(address.indices) or is_costly(problem.updates),
         **problem.context(problem.number_bytes),
     )
     merge(

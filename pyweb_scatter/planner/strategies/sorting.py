@@ -13,6 +13,7 @@ PREFIX_BYTES = 4 * (WORKGROUP + 16)
 """The workgroup memory of lib/prefix."""
 _ENOUGH_SPANS = 128
 _LEAST_ITEMS = 2
+_COUNTED_ITEMS = 8
 _TEAMS = WORKGROUP // 16
 """See sort/place."""
 
@@ -44,9 +45,12 @@ def first_round(
 
 
 def count_digits(
-    build: Builder, round_: Round, radix: int, key: str, into: str = "", **rest: Any
+    build: Builder, round_: Round, radix: int, key: str, costly: bool, into: str = "", **rest: Any
 ) -> None:
-    """The two passes before rows can move. With `into`, it writes the entries (key, row) there."""
+    """The two passes before rows can move. With `into`, it writes the entries (key, row) there.
+
+    `key` is WGSL for the key of `row`.
+    """
     uniforms = round_._asdict()
     build.dispatch(
         "sort/entries" if into else "sort/count",
@@ -55,6 +59,7 @@ def count_digits(
         uniforms=uniforms,
         radix=radix,
         key=key,
+        items=1 if costly else _COUNTED_ITEMS,
         records=bool(into),
         **({"buffers": {"entries": into}} if into else {}),
         **rest,
@@ -76,13 +81,29 @@ def sorted_runs(build: Builder, problem: Problem, address: Address, sparse: bool
 def sort_by_slot(build: Builder, address: Address, into: str) -> None:
     """Writes the entries, (slot, row), in order of slot and, within a slot, of row."""
     key_bits = max((address.layout.slots - 1).bit_length(), 1)
-    _sort(build, address.layout.rows, key_bits, into, "slot_of(row)", address=address)
+    _sort(
+        build,
+        address.layout.rows,
+        key_bits,
+        into,
+        "slot_of(row)",
+        address=address,
+        costly=is_costly(address.indices),
+    )
 
 
 def sort_by_key(build: Builder, key_bits: int, keys: Expression) -> str:
     """The strategy of a stable sort. It gives the entries (key, row) of one-word keys."""
     formulas = [formula("key_of", keys)]
-    _sort(build, keys.form.size, key_bits, "out", "key_of(row)", formulas=formulas)
+    _sort(
+        build,
+        keys.form.size,
+        key_bits,
+        "out",
+        "key_of(row)",
+        formulas=formulas,
+        costly=is_costly(keys),
+    )
     return "sort"
 
 
@@ -111,7 +132,9 @@ def _sort(build: Builder, rows: int, key_bits: int, into: str, key: str, **keys:
         round_ = first._replace(shift=shift, keeps_all="address" not in keys)
         reads, buffers = {"entries": "vec2u"}, {"entries": source, "placed": target}
         if shift:
-            count_digits(build, round_, radix, "entries[row].x", reads=reads, buffers=buffers)
+            count_digits(
+                build, round_, radix, "entries[row].x", costly=False, reads=reads, buffers=buffers
+            )
         else:
             count_digits(build, round_, radix, key, into=source, **keys)
         build.dispatch(

@@ -5,7 +5,6 @@ from typing import Any, NamedTuple
 from ..address import Address
 from ..builder import Builder, ceil_div, unit_of
 from ..formula import Formula
-from ..render import WORKGROUP
 from .merge import Problem, is_costly
 from .sorting import PREFIX_BYTES, count_digits, first_round
 
@@ -63,11 +62,14 @@ def many_buckets(build: Builder, problem: Problem) -> Buckets:
     room = _capacity(problem, _most_table_words(build)) // problem.row_cells
     sizes = (factor * _ALIGNMENT << k for k in range(room.bit_length()) for factor in (1, 3))
     fitting = max((size for size in sizes if size <= room), default=_ALIGNMENT)
-    slots = min(slots_for(tuning.buckets), fitting)
+    # Each workgroup has costs of its own, which few terms do not make up for.
+    few_terms = problem.terms < 2 * tuning.helper_terms * tuning.buckets
+    wanted = ceil_div(tuning.buckets, 2) if few_terms else tuning.buckets
+    slots = min(slots_for(wanted), fitting)
     if slots * most < problem.slots:
         # Once there are windows anyway, some more cost less than the shortest runs of stores.
         slots = slots_for(min(ceil_div(tuning.most_buckets, 2 if problem.accumulator else 3), most))
-    return _buckets(build, problem, slots, tuning.buckets)
+    return _buckets(build, problem, slots, wanted)
 
 
 def _buckets(build: Builder, problem: Problem, slots: int, most_helpers: int) -> Buckets:
@@ -117,7 +119,7 @@ def partitioned(build: Builder, problem: Problem, address: Address) -> None:
 
     build.scratch("entries", entry_bytes * problem.rows)
     build.scratch("ranges", 8 * (buckets.count + 1))
-    count_digits(build, round_, radix, "slot_of(row)", **shared)
+    count_digits(build, round_, radix, "slot_of(row)", is_costly(address.indices), **shared)
     build.dispatch(
         "scatter/partition",
         round_.spans * lanes,
@@ -146,9 +148,6 @@ def _reduce(build: Builder, problem: Problem, buckets: Buckets, address: Address
     reads = {} if address else {"entries": "Entry", "ranges": "vec2u"}
     reads |= {"data": "Unit"} if problem.old == "data" else {}
     unit, lanes = _result_unit(build, problem), _most_lanes(build)
-    table_words = _table_words(build, problem, buckets)
-    if not address and table_words <= _TABLE_STEP and build.tuning.half:
-        lanes = max(lanes // 2, WORKGROUP)  # Several such workgroups can then run side by side.
     items = ceil_div(build.tuning.table_items, 2 if problem.cell_words > 2 else 1)
     costly = (address and is_costly(address.indices)) or (
         not carried and is_costly(problem.updates)
@@ -170,7 +169,7 @@ def _reduce(build: Builder, problem: Problem, buckets: Buckets, address: Address
         "workgroup": lanes,
         "partitioned": not address,
         "carried_words": carried,
-        "capacity": _capacity(problem, table_words),
+        "capacity": _capacity(problem, _table_words(build, problem, buckets)),
         "cell_kind": accumulator.cell_kind if accumulator else "word",
         "announces": bool(accumulator and accumulator.announces),
         "counted": problem.needs_counts,
