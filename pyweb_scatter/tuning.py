@@ -20,7 +20,7 @@ _THRESHOLD_ENDINGS = ("_ratio", "_width", "_terms", "_elements", "_rows", "_acce
 """Thresholds may be 0. Any other number is at least 1."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Tuning:
     strategy: str | None = None
     """Forces one of `STRATEGIES` wherever it gives the right result. `explain` says if it did."""
@@ -103,7 +103,8 @@ class Tuning:
     with 32."""
     buckets: int = 256
     """The buckets of a partition, unless their tables would be too large; half as many for few
-    terms. mean_points takes 99 µs, and 114 with 512. add_hot_slot takes 49 with 128, 59 with 256."""
+    terms. mean_points takes 99 µs, and 114 with 512. add_hot_slot takes 49 with 128, and 59
+    with 256."""
     most_buckets: int = 3072
     """Past this many, buckets have several windows instead. Deterministic add_points takes 229 µs,
     and 289 with 2048."""

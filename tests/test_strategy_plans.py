@@ -110,7 +110,7 @@ def test_kernels_avoid_what_safari_miscompiles(strategy):
 def test_a_bad_override_is_refused_at_the_call(changes, error, message):
     with pytest.raises(error, match=message):
         tuning.override(**changes)
-    assert tuning.current == tuning.Tuning()
+    assert vars(tuning.current) == vars(tuning.Tuning())
 
 
 def test_an_override_ends_with_its_block():
