@@ -158,6 +158,12 @@ class Base(Holder):
     def __index__(self) -> int:
         return self._as_python(operator.index)
 
+    def __round__(self, ndigits: int | None = None) -> Any:
+        """A single value, rounded on the host. It waits for the GPU."""
+        if self.shape:
+            raise TypeError(f"round() got shape {self.shape}; expected (), or `rint` for an array")
+        return round(self._wait("round()")[()], ndigits)
+
     def release(self) -> None:
         """Lets go of the memory now. Views of it keep it."""
         self._operand = None

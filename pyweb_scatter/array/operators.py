@@ -172,9 +172,9 @@ class Operators(Shapes):
             result = apply(ufunc, result, bound)
         return type(self)(result)
 
-    def _take_result(self, result: Operand, name: str) -> Self:
-        """Becomes the `out` of a ufunc."""
+    def _take_result(self, result: Operand, name: str, mask: Operand | None = None) -> Self:
+        """Becomes the `out` of a ufunc, where `mask` is true."""
         out = self._writable("out")
         check_output(result, out, name)
-        assign(out, cast(result, out.form.dtype))
+        assign(out, cast(result, out.form.dtype), mask=mask)
         return self

@@ -85,8 +85,8 @@ class Ordering(Indexing):
         if not len(rows):  # All of the result is padding.
             rows = self._holding(assigned_operand(0, x.dtype))._spread((1, *rows.shape[1:]))
         numbers = self._holding(places((total,)))
-        if isinstance(repeats, int) and size is None:
-            result = rows._rows(numbers // max(repeats, 1))
+        if isinstance(repeats, int | np.integer) and size is None:
+            result = rows._rows(numbers // max(int(repeats), 1))
         else:
             owners = counts.cumsum(dtype=np.int64).searchsorted(numbers, "right")
             result = rows._rows(owners.clip(max=len(rows) - 1))

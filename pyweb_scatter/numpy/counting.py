@@ -38,6 +38,8 @@ def bincount(x: Any, /, weights: Any = None, minlength: int = 0) -> DeviceArray:
     values = None if weights is None else operand_of(weights, "weights")
     if values and values.form.shape != ids.form.shape:
         raise ValueError(f"weights has shape {values.form.shape}; expected {ids.form.shape}")
+    if not ids.form.size and np.bincount(np.empty(0, INTP), np.empty(0)).dtype == INTP:
+        values = None  # Some versions of NumPy give integers then.
     length = inputs.to_count(minlength, "minlength")
     known = host_array(ids)
     if ids.form.size and (known is not None or not length):

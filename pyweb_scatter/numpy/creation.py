@@ -48,6 +48,8 @@ def astype(x: Any, dtype: DTypeLike, /, *, copy: bool = True) -> DeviceArray:
 
 def full(shape: Any, fill_value: Any, dtype: DTypeLike | None = None) -> DeviceArray:
     """`fill_value` may be an array that broadcasts to `shape`."""
+    if isinstance(fill_value, float):  # NumPy casts it as an array, so even NaN gives an integer.
+        fill_value = np.asarray(fill_value)
     return filled(shape, converted(fill_value, dtype, "fill_value"))
 
 

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..array import DeviceArray
+from ..runtime.values import Operand
 
 
 @contextmanager
@@ -18,3 +19,13 @@ def destination(array: Any, name: str) -> Iterator[DeviceArray]:
     yield on_gpu
     if on_gpu is not array:
         array[...] = on_gpu._wait("changing a NumPy array", f"pass `asarray({name})` instead")
+
+
+def deliver(result: Operand, out: Any, name: str, mask: Operand | None = None) -> Any:
+    """What the function `name` returns: a new array, or its `out`, set where `mask` is true."""
+    if out is None:
+        return DeviceArray(result)
+    (out,) = out if isinstance(out, tuple) else (out,)
+    with destination(out, "out") as target:
+        target._take_result(result, name, mask)
+    return out

@@ -14,7 +14,7 @@ from ..runtime import arithmetic
 from ..runtime.arithmetic import apply, cast, loop_for
 from ..runtime.running import assign
 from ..runtime.values import Operand, scalar
-from .destinations import destination
+from .destinations import deliver, destination
 
 _REDUCTIONS = {
     "add": "add",
@@ -37,10 +37,14 @@ class Ufunc:
     def __repr__(self) -> str:
         return f"<ufunc {self.__name__!r} on the GPU>"
 
-    def __call__(self, *arguments: Any, out: Any = None, **unsupported: Any) -> Any:
+    def __call__(
+        self, *arguments: Any, out: Any = None, where: Any = True, **unsupported: Any
+    ) -> Any:
         ufunc = self._ufunc
         if unsupported:
-            raise TypeError(f"{ufunc.__name__} got {', '.join(unsupported)}; it takes only out")
+            raise TypeError(
+                f"{ufunc.__name__} got {', '.join(unsupported)}, which is not on the GPU"
+            )
         if len(arguments) != ufunc.nin:
             if len(arguments) != ufunc.nargs or out is not None:
                 raise TypeError(
@@ -48,7 +52,7 @@ class Ufunc:
                 )
             arguments, out = arguments[:-1], arguments[-1]
         result = run_ufunc(ufunc, *map(argument_of, arguments, ("x1", "x2")))
-        return _deliver(result, out, ufunc.__name__)
+        return deliver(result, out, ufunc.__name__, _mask(where, out))
 
     def at(self, a: Any, indices: Any, b: Any = None, /) -> None:
         """`a[indices] = ufunc(a[indices], b)`, with each repeat of an index counted.
@@ -98,13 +102,15 @@ def _updates(ufunc: np.ufunc, b: Any, dtype: DType) -> Operand:
     return cast(updates, dtype)
 
 
-def _deliver(result: Operand, out: Any, name: str) -> Any:
+def _mask(where: Any, out: Any) -> Operand | None:
+    if where is True:
+        return None
     if out is None:
-        return DeviceArray(result)
-    (out,) = out if isinstance(out, tuple) else (out,)
-    with destination(out, "out") as target:
-        target._take_result(result, name)
-    return out
+        raise TypeError("where is given without out; expected both, or the function `where`")
+    mask = operand_of(where, "where")
+    if mask.form.dtype.kind != "b":
+        raise TypeError(f"where has dtype {mask.form.dtype}; expected bool")
+    return mask
 
 
 def where(condition: Any, x: Any = None, y: Any = None, /) -> Any:
@@ -139,7 +145,7 @@ def clip(
 ) -> Any:
     """`minimum(maximum(a, a_min), a_max)`. Either bound may be None."""
     low, high = min if a_min is None else a_min, max if a_max is None else a_max
-    return _deliver(DeviceArray._of(a, "a").clip(low, high)._usable(), out, "clip")
+    return deliver(DeviceArray._of(a, "a").clip(low, high)._usable(), out, "clip")
 
 
 def divmod(x1: Any, x2: Any, /) -> tuple[DeviceArray, DeviceArray]:

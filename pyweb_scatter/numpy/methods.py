@@ -4,11 +4,14 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
+import numpy as np
+
 from ..array import DeviceArray
-from ..array.reductions import INTP, Axes
+from ..array.reductions import INTP, Axes, MaybeDType
+from .destinations import deliver
 
 _METHODS = [
-    "all", "any", "argmax", "argmin", "argsort", "cumsum", "dot", "max", "mean", "min", "nonzero",
+    "all", "any", "argmax", "argmin", "argsort", "dot", "max", "mean", "min", "nonzero",
     "prod", "ravel", "repeat", "searchsorted", "squeeze", "std", "sum", "swapaxes", "take", "var",
 ]  # fmt: skip
 
@@ -25,11 +28,22 @@ def _function(name: str) -> Callable[..., Any]:
 
 globals().update({name: _function(name) for name in _METHODS})
 amax, amin = _function("max"), _function("min")
-__all__ = ["amax", "amin", "count_nonzero", "flatnonzero", "matmul", "sort", *_METHODS]
+__all__ = ["amax", "amin", "count_nonzero", "cumsum", "flatnonzero", "matmul", "sort", *_METHODS]
 
 
 def count_nonzero(a: Any, axis: Axes = None, *, keepdims: bool = False) -> DeviceArray:
     return DeviceArray._of(a, "a").astype(bool, copy=False).sum(axis, INTP, keepdims=keepdims)
+
+
+def cumsum(a: Any, axis: int | None = None, dtype: MaybeDType = None, out: Any = None) -> Any:
+    """Running sums along `axis`, or of the flattened array."""
+    x = DeviceArray._of(a, "a")
+    if out is None:
+        return x.cumsum(axis, dtype)
+    sums = x.cumsum(axis, np.result_type(x.dtype, out) if dtype is None else dtype)
+    if sums.shape != out.shape:
+        raise ValueError(f"out has shape {out.shape}; expected {sums.shape}")
+    return deliver(sums.astype(out.dtype, copy=False)._usable(), out, "cumsum")
 
 
 def flatnonzero(a: Any, *, size: int | None = None, fill_value: Any = None) -> DeviceArray:
