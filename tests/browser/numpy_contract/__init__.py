@@ -1,0 +1,1 @@
+"""`pyweb_scatter.numpy` and `DeviceArray` against the browser's own NumPy."""
