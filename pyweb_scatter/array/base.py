@@ -162,7 +162,7 @@ class Base(Holder):
         """A single value, rounded on the host. It waits for the GPU."""
         if self.shape:
             raise TypeError(f"round() got shape {self.shape}; expected (), or `rint` for an array")
-        return round(self._wait("round()")[()], ndigits)
+        return round(self._wait("round()").flat[0], ndigits)
 
     def release(self) -> None:
         """Lets go of the memory now. Views of it keep it."""

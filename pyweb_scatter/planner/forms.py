@@ -98,7 +98,7 @@ def axis_map(view: Form, base: Form) -> AxisMap | None:
     one axis into the next, as a flattening does.
     """
     if not view.size:
-        return None
+        return (None,) * len(view.shape)
     axes: list[tuple[int, int] | None] = []
     last = [0] * len(base.shape)
     for extent, stride in zip(view.shape, view.strides, strict=True):
