@@ -51,6 +51,9 @@ def test_the_first_example(page):
     message = "IndexError: index 9 is out of bounds for axis 0 with size 5"
     expect(page.locator("#error")).to_have_text(message)
     assert marks(page) == ["overwritten", "bad", "duplicate"]
+    fill(page, indices="[[0], [-1], [2]]", out_of_bounds="drop")
+    expect(page.locator("#result")).to_contain_text("[10.,  0., 30.,  0.,  0.]")
+    assert marks(page) == ["single", "bad", "single"]
 
 
 @pytest.mark.parametrize(
