@@ -1,4 +1,4 @@
-"""The demo's showcase: the chaos game, played with gathers and binned with bincount."""
+"""The front page's showcase: the chaos game, played with gathers and binned with bincount."""
 
 from statistics import median
 from time import perf_counter
@@ -9,11 +9,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 import pyweb_scatter as ps
+import pyweb_scatter.numpy as gpu
 
 _MAPS = 3
 _TURN = 0.004
 """Radians a frame."""
 _SETTLING_FRAMES = 8
+
+
+def _play(np: Any, maps: Any, at: Any, shuffle: Any) -> tuple[Any, Any]:
+    """The two lines that the page shows."""
+    at = maps[at[shuffle], [0, 1, 2]].ravel()
+    return at, np.bincount(at, minlength=len(maps))
 
 
 class _Game:
@@ -44,8 +51,7 @@ class _Game:
 
     async def step(self, maps: NDArray[Any]) -> float:
         start = perf_counter()
-        self.at = ps.gather_elements(maps, ps.gather(self.at, self.shuffle)).reshape(-1)
-        ps.bincount(self.at, length=len(maps), out=self.image)
+        self.at, self.image[:] = _play(gpu, gpu.asarray(maps), self.at, self.shuffle)
         await ps.synchronize()
         elapsed = perf_counter() - start
         await self.paint()
@@ -70,8 +76,7 @@ async def start(canvas: Any) -> dict[str, Any]:
     at = await game.at.numpy()
     await game.step(maps)
     began = perf_counter()
-    at = maps.take(at.take(game.order) * _MAPS + np.arange(_MAPS))
-    image = np.bincount(at.ravel(), minlength=len(maps))
+    _, image = _play(np, maps, at, game.order)
     return {
         "numpy_ms": 1000 * (perf_counter() - began),
         "gpu_ms": median(times),
