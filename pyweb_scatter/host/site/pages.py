@@ -1,5 +1,6 @@
 """Fills the templates in site/pages/."""
 
+import ast
 import shutil
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,8 @@ from ...benchmark.workloads import GROUPS
 from .libraries import add_libraries
 from .manual import DOCS, TUTORIAL, Manual
 from .sources import SOURCES
+
+_PROGRAMS = ("points", "particles", "kmeans")
 
 
 def add_pages(folder: Path) -> None:
@@ -35,6 +38,7 @@ def add_pages(folder: Path) -> None:
         "front.html",
         speed_up=manual.speed_up(),
         wheel=f"pyodide/{wheel.name}",
+        programs=[_program(name) for name in _PROGRAMS],
     )
     write("playground.html", "playground.html")
     groups = [(caption(name), [caption(w.name) for w in each]) for name, each in GROUPS.items()]
@@ -43,3 +47,11 @@ def add_pages(folder: Path) -> None:
     chapters = manual.chapters()
     for chapter in chapters:
         write(f"manual/{chapter.address}", "manual.html", chapter=chapter, chapters=chapters)
+
+
+def _program(name: str) -> dict[str, str]:
+    """An example for the editor. Its docstring is a title, and then a sentence."""
+    source = (SOURCES / "programs" / f"{name}.py").read_text(encoding="utf-8")
+    title, _, about = (ast.get_docstring(ast.parse(source)) or "").partition(".\n\n")
+    code = source.split('"""', 2)[2].lstrip()
+    return {"title": title, "about": about, "source": code, "poster": f"images/{name}.webp"}

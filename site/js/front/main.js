@@ -1,6 +1,7 @@
 import { decorateCode } from "../code.js";
 import { Engine } from "../engine.js";
 import { advance, byId } from "../page.js";
+import { setUpEditor } from "./editor.js";
 import { setUpShowcase } from "./showcase.js";
 
 const engine = new Engine({ checking: (step) => advance(byId("checking"), step) });
@@ -13,6 +14,7 @@ async function selfTest() {
 }
 
 decorateCode();
+setUpEditor(engine);
 setUpShowcase(engine);
 byId("check").onclick = selfTest;
 engine.start();
