@@ -3,11 +3,11 @@
 from typing import NamedTuple
 
 from ...dtypes import DType
-from ..builder import Builder
+from ..builder import Builder, unit_of
 from ..elementwise import wgsl_of
 from ..expression import Expression, node
 from ..forms import form_of
-from ..formula import cost_of, formula, type_of
+from ..formula import cost_of, formula, last_run, type_of
 
 _MOST_UNROLLED_COST = 12
 """A lane takes several elements only if they are this cheap: each adds to the compile time."""
@@ -31,11 +31,15 @@ class Combination(NamedTuple):
 
 
 def map_elements(build: Builder, _: None, value: Expression) -> str:
-    unit = value.form.dtype.itemsize
-    cheap = unit >= 4 and cost_of(value) <= _MOST_UNROLLED_COST
-    items = 2 if cheap else 1
+    form = value.form
+    unit, items = form.dtype.itemsize, 1
+    if unit >= 4 and cost_of(value) <= _MOST_UNROLLED_COST:
+        # Rows go in wide units. An array that is one run does not, so that no length is special.
+        run = last_run(value, form.shape, range(len(form.shape)))
+        unit = unit_of(run * unit) if run < form.size else unit
+        items = 2 if unit == form.dtype.itemsize else 1
     formulas = [formula("value", value, unit=unit)]
-    build.fill("compute/map", value.form.size, unit, items, {}, formulas=formulas)
+    build.fill("compute/map", form.nbytes // unit, unit, items, {}, formulas=formulas)
     return "map"
 
 
