@@ -4,6 +4,7 @@ import json
 
 import numpy as np
 import pytest
+import safari
 from suites import OWN
 
 import pyweb_scatter as ps
@@ -74,6 +75,12 @@ def test_only_accesses_that_range_far_are_swept():
     far, near = (ps.explain("gather_elements", *square, axis=k).passes[0] for k in (0, 1))
     assert far.uniforms["window"] == 2**23
     assert "window" not in near.uniforms
+
+
+def test_the_check_for_safari_finds_an_array_made_through_an_alias():
+    declared = "alias Row = array<u32, 2>; alias Pack = Row; alias Word = u32;"
+    assert safari.faults_in(declared + "fn f(a: Pack) -> Word { return Word(a[0]); }") == []
+    assert safari.faults_in(declared + "fn f() { let a = Pack(1u, 2u); }") == ["Pack"]
 
 
 def test_explanation_reads_as_text_and_html():
