@@ -4,9 +4,11 @@ import asyncio
 
 import numpy as np
 import pytest
-from devices import own_device
+from devices import own_device, refusing_shaders_with
 
 import pyweb_scatter as ps
+from pyweb_scatter import tuning
+from pyweb_scatter.planner.strategies.scatter import STRATEGIES
 
 pytestmark = pytest.mark.webgpu
 
@@ -93,3 +95,16 @@ async def test_lending_a_buffer_does_not_wait_for_new_kernels():
         submits = seen.submits
         assert (await x.numpy()).tolist() == [7]
         assert seen.submits == submits + 1
+
+
+async def test_a_device_that_refuses_compare_exchange():
+    """As Safari is reported to. Hash tables are where it would be tempting."""
+    data, ids = np.ones(5000, np.float32), np.arange(300) ** 2 % 5000
+    async with own_device(refusing_shaders_with("atomicCompareExchangeWeak")):
+        for strategy in STRATEGIES:
+            reduction = "none" if strategy == "last_wins" else "add"
+            arguments = data, ids, np.arange(300, dtype=np.float32)
+            with tuning.override(strategy=strategy, sparse=True):
+                result = ps.scatter_elements(*arguments, reduction=reduction)
+            expected = ps.reference.scatter_elements(*arguments, reduction=reduction)
+            assert np.array_equal(await result.numpy(), expected)
