@@ -19,10 +19,11 @@ class Settings:
     batch_calls: int = 32
     """One submit holds at most this many calls. On an H100, 300 small gathers and a wait took
     6.0 ms in batches of 8, 5.1 ms in 16, 4.5 ms in 32 and 4.9 ms in 128."""
-    batch_work: int = 512 << 20
+    batch_work: int = 1 << 30
     """Calls share a submit while they move at most this many bytes, by an estimate from their
-    buffers and grids. A driver resets a GPU that spends about two seconds on one submit."""
-    work_in_flight: int = 16 << 30
+    buffers and grids. A driver resets a GPU that spends about two seconds on one submit.
+    With half as much, programs of large calls took up to a tenth longer on an H100."""
+    work_in_flight: int = 64 << 30
     """Where Python can wait, it gets no further ahead of the GPU than this, in the same unit."""
     eager_wait_ms: float = 50
     """For this long, a wait keeps Chromium looking for finished work, which it otherwise does
