@@ -7,6 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from ..runtime.running import assign
+from .base import operand_of
 from .display import Display
 
 _NEED_NO_VALUES = {np.shape, np.ndim, np.size, np.result_type, np.iscomplexobj, np.isrealobj}
@@ -37,18 +39,24 @@ class Interop(Display):
     def __array_function__(
         self, function: Callable[..., Any], _: object, args: tuple[Any, ...], kwargs: dict[str, Any]
     ) -> Any:
-        """Without this, `numpy.sum(y)` would call `y.sum()`, and give a DeviceArray."""
+        """Runs the function on host copies. One that it changes is written back.
+
+        Without this, `numpy.sum(y)` would call `y.sum()`, and give a DeviceArray.
+        """
         changed = args[0] if args and function in _CHANGE_THEIR_FIRST else kwargs.get("out")
-        if isinstance(changed, Interop):
-            raise TypeError(
-                f"numpy.{function.__name__} would change only a copy of a DeviceArray; "
-                "assign to it instead, as in y[...] = values"
-            )
+        target = changed._writable() if isinstance(changed, Interop) else None
+        copy = np.asarray(changed) if target else None
 
         def on_host(value: Any) -> Any:
-            if isinstance(value, Interop):
-                return value._stand_in() if function in _NEED_NO_VALUES else np.asarray(value)
-            return type(value)(map(on_host, value)) if type(value) in (list, tuple) else value
+            if not isinstance(value, Interop):
+                return type(value)(map(on_host, value)) if type(value) in (list, tuple) else value
+            if value is changed:
+                return copy
+            return value._stand_in() if function in _NEED_NO_VALUES else np.asarray(value)
 
         options = {name: on_host(value) for name, value in kwargs.items()}
-        return np.empty(0).__array_function__(function, (np.ndarray,), on_host(args), options)
+        result = np.empty(0).__array_function__(function, (np.ndarray,), on_host(args), options)
+        if not target:
+            return result
+        assign(target, operand_of(copy, "the result"))
+        return changed if result is copy else result
