@@ -1,4 +1,4 @@
-"""The report that a run builds up. docs/performance.md describes its keys."""
+"""The report that a run builds up: a row for each workload, and what follows from the rows."""
 
 from itertools import groupby
 from typing import Any, TypeAlias

@@ -69,12 +69,16 @@ def axis_sets(ndim):
 
 
 def check(webgpu, source, arguments, examples, match="bits"):
-    """Runs `source` with each of some dictionaries of operands that `arguments` draws."""
+    """Runs `source` with each of some dictionaries of operands that `arguments` draws.
+
+    A dictionary may bring a longer "source" of its own.
+    """
 
     @seed(crc32(source.encode()))
     @settings(max_examples=examples, phases=[Phase.generate])
     @given(arguments)
     def run(drawn):
-        webgpu.call(agree, source, match, **drawn)
+        given_operands = {name: x for name, x in drawn.items() if name != "source"}
+        webgpu.call(agree, drawn.get("source", source), match, **given_operands)
 
     run()

@@ -145,7 +145,7 @@ def segment_softmax(np, rng):
     weight = np.exp(score - top[ids])
     total, count = np.bincount(ids, weight, minlength=32), np.bincount(ids, minlength=32)
     mean = np.divide(total, count, out=np.zeros(32), where=count > 0)
-    return weight / total[ids], mean
+    return weight / total.astype(float32)[ids], mean.astype(float32)
 
 
 def assembly(np, rng):
