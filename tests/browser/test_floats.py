@@ -59,7 +59,13 @@ def exact_ulp(x):
     return Fraction(float(np.spacing(abs(x))))
 
 
-@pytest.mark.parametrize(("dtype", "reduction"), DIGESTS)
+@pytest.mark.parametrize(
+    ("dtype", "reduction"),
+    [
+        pytest.param(*key, marks=[pytest.mark.firefox] * (key == ("float32", "add")))
+        for key in DIGESTS
+    ],
+)
 async def test_deterministic_bits_are_the_same_everywhere(dtype, reduction, rounds):
     data, ids, updates = wild_problem(np.finfo(dtype).dtype)
     if dtype.startswith("complex"):

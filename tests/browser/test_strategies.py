@@ -1,5 +1,7 @@
 """Every dtype with every reduction, and every strategy at the edges of its method."""
 
+import asyncio
+import itertools
 from contextlib import contextmanager
 
 import numpy as np
@@ -154,6 +156,33 @@ async def test_the_sort_at_each_number_of_digits(slots):
     data, updates = np.zeros(slots, np.uint8), values(rng, targets.shape, "uint8")
     options = {"reduction": "mean", "out_of_bounds": "ignore", "changes": {"sort_spans": 2}}
     await forced("sorted", "scatter_elements", data, targets, updates, **options)
+
+
+@pytest.mark.firefox
+@pytest.mark.parametrize("strategy", STRATEGIES)
+async def test_the_browser_accepts_every_kind_of_kernel(strategy):
+    """Browsers' compilers disagree on details, and parsing is far quicker than running."""
+    from pyodide.code import run_js
+
+    errors_in = run_js(
+        """async (device, code) => {
+          device.pushErrorScope("validation");
+          device.createShaderModule({ code });
+          return (await device.popErrorScope())?.message ?? "";
+        }"""
+    )
+    dtypes = ("int8", "int64", "float16", "float32", "float64")
+    kernels = set()
+    for (dtype, reduction), width in itertools.product(PAIRS, (1, 4)):
+        if dtype in dtypes:
+            problem = rows_problem(0, dtype, reduction, 9, width, 99)
+            with tuning.override(strategy=strategy, sparse=width == 4, helper_terms=1):
+                explanation = ps.explain("scatter_nd", *problem, reduction=reduction)
+            if explanation.strategy == strategy:
+                kernels |= {step.kernel.wgsl for step in explanation.passes}
+    assert kernels
+    errors = await asyncio.gather(*(errors_in(ps.gpu_device(), code) for code in kernels))
+    assert not "".join(errors)
 
 
 @pytest.mark.webgpu(fresh=True)
