@@ -11,7 +11,7 @@ from ..dtypes import Shape
 from ..errors import out_of_range
 from ..planner.forms import check_count
 from ..runtime import views
-from ..runtime.lookups import Index, in_range
+from ..runtime.lookups import Index
 from ..runtime.operands import Holder, host_array, index_operand
 from ..runtime.selections import Selection
 from ..runtime.values import Operand
@@ -68,7 +68,7 @@ class Key:
         indices: list[Index] = []
         for pick, group in zip(self.picks, resolved, strict=True):
             if not pick.is_mask and 0 not in shape:
-                group[0].values = in_range(pick.array, pick.shape[0], pick.first_axis)
+                group[0].axis = pick.first_axis
             indices += group
         return Selection(source, indices, len(self.plain.form.shape) - self.at)
 
@@ -78,12 +78,15 @@ def rows_of(x: Operand, key: Any) -> Selection | None:
     if not (isinstance(key, Holder) and key._form.dtype.kind in "iu" and x.form.shape):
         return None
     size, stride = x.form.shape[0], x.form.strides[0]
-    indices = [Index(in_range(key._usable("the index"), size, 0), size, stride)]
+    indices = [Index(key._usable("the index"), size, stride, axis=0)]
     source = Operand(x.storage, views.picked(x.form, key._form.shape, 0), x.offset)
     return Selection(source, indices, len(x.form.shape) - 1)
 
 
 def parse(x: Operand, key: Any) -> Key:
+    if type(key) is int and x.form.shape and 0 <= key < x.form.shape[0]:  # As in a loop over rows.
+        row = views.restride(x, x.form.shape[1:], x.form.strides[1:], key * x.form.strides[0])
+        return Key(row, [], 0, False)
     items = [_item(item) for item in (key if isinstance(key, tuple) else (key,))]
     extents, steps = x.form.shape, x.form.strides
     spare = len(extents) - sum(map(_axes_taken, items))

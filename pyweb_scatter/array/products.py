@@ -32,7 +32,12 @@ class Products(Ordering):
         dtype = np.promote_types(self.dtype, other.dtype)
         if dtype.kind == "c":
             raise TypeError(f"matmul got dtype {dtype}; expected a real dtype")
-        left, right = type(self)(self._for_kernels(dtype)), type(self)(other._for_kernels(dtype))
+        left, right = self, other
+        if not self.dtype == other.dtype == widened(dtype):
+            left, right = (
+                type(self)(self._for_kernels(dtype)),
+                type(self)(other._for_kernels(dtype)),
+            )
         if right.ndim == 1:
             result: Self = (left * right).sum(-1, left.dtype)
         elif left.ndim == 1:

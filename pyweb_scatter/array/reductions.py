@@ -15,6 +15,7 @@ from ..planner.forms import Form, form_of
 from ..planner.strategies import reducing
 from ..planner.strategies.reducing import ReduceTask
 from ..runtime.arithmetic import BOOL, apply, cast, sort_key, where
+from ..runtime.pending import use
 from ..runtime.running import compute
 from ..runtime.values import INT32, Operand, places, scalar
 from .base import assigned_operand, convert
@@ -150,6 +151,7 @@ class Reductions(Operators):
     ) -> tuple[Self, Self | None]:
         """Flat positions. With `size`, only as many as the second result says are meaningful."""
         flags = cast(self._usable(), BOOL)
+        use(flags)  # Counting them is not their last use, so costly flags are stored first.
         count = type(self)(flags).sum(dtype=INT32)
         length = int(count._wait(what, instead)) if size is None else to_count(size, "size")
         return self._first_true(flags, length), None if size is None else count

@@ -12,7 +12,7 @@ from ..array.reductions import INTP
 from ..planner.forms import check_count
 from ..runtime import views
 from ..runtime.arithmetic import sort_key
-from ..runtime.lookups import Index, in_range
+from ..runtime.lookups import Index
 from ..runtime.operands import index_operand
 from ..runtime.selections import Selection
 from .creation import arange, empty, full
@@ -66,9 +66,7 @@ def _along_axis(arr: DeviceArray, indices: Any, axis: int | None) -> Selection:
     source = views.restride(
         source, shape, tuple(0 if k == axis else s for k, s in enumerate(source.form.strides))
     )
-    return Selection(
-        source, [Index(in_range(picks, size, axis) if source.form.size else picks, size, stride)], 0
-    )
+    return Selection(source, [Index(picks, size, stride, axis if source.form.size else None)], 0)
 
 
 def unique(

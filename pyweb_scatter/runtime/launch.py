@@ -108,9 +108,10 @@ def _part_to_store(reader: Reader, root: Storage | None, limits: Limits) -> Stor
     """The pending storage to compute first, so that a kernel needs fewer buffers."""
 
     def drawbacks(part: Storage) -> tuple[bool, bool, int, int]:
-        alone = Reader()
-        alone.read(whole(part))
-        nbytes, saved = part.form.nbytes, len(alone.inputs) - 1
+        nbytes, saved = part.form.nbytes, len(inputs[part]) - 1
         return nbytes > limits.buffer_bytes, saved < 1, nbytes, -saved
 
+    inputs = {storage: {storage} for storage in reader.inputs}
+    for part in reader.fused:
+        inputs[part] = {found for arg in part.args for found in inputs.get(arg.storage, ())}
     return min((part for part in reader.fused if part is not root), key=drawbacks)

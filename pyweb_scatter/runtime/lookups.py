@@ -1,10 +1,9 @@
 """Indices inside expressions: checked at once, and followed by whichever kernel needs them."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial, reduce
 from math import gcd
-from typing import TypeVar
 
 import numpy as np
 
@@ -23,13 +22,12 @@ from .rehearsal import current
 from .running import compute
 from .values import INT32, Operand
 
-_T = TypeVar("_T")
-
 _VERDICT = form_of(BOOL, (0,))
 """A check gives an array of no elements, which is only there to have failed or not."""
 _LOOKUP_COST = 4
 """A load from a random place, in instructions."""
-_MOST_REMEMBERED = 4
+_MOST_VERDICTS = 4
+"""As many are kept with one array of indices."""
 
 
 @dataclass(slots=True)
@@ -39,6 +37,13 @@ class Index:
     values: Operand
     size: int
     stride: int
+    axis: int | None = None
+    """The axis's number, for the error, if the indices have yet to be checked."""
+
+    def checked(self) -> "Index":
+        if self.axis is None:
+            return self
+        return Index(in_range(self.values, self.size, self.axis), self.size, self.stride)
 
 
 def in_range(indices: Operand, size: int, axis: int, wraps: bool = True) -> Operand:
@@ -49,34 +54,23 @@ def in_range(indices: Operand, size: int, axis: int, wraps: bool = True) -> Oper
     lookup = checked(indices, _strict_lookup(indices.form.shape, size, axis, wraps))
     if not lookup.strict:
         return indices
-
-    def check() -> Operand:
+    storage = indices.storage
+    # A loop checks its indices once. But a failure that has been raised is over, and a call that
+    # repeats it must fail anew.
+    key = lookup.layout, wraps, indices.form, indices.offset, current(), reading.failures_raised
+    verdict = storage.verdicts.get(key)
+    if not verdict:
         use(indices)  # The check is not their last use, so costly indices are stored first.
-        return compute(check_indices, lookup, _VERDICT, indices)
-
-    return after(indices, remembered(indices, (size, axis, wraps), check))
+        verdict = compute(check_indices, lookup, _VERDICT, indices)
+        if not storage.shared:
+            storage.verdicts = dict([*storage.verdicts.items(), (key, verdict)][-_MOST_VERDICTS:])
+    return after(indices, verdict)
 
 
 def unless(fault: Operand, code: int, x: Operand) -> Operand:
     """`x`, unless any element of `fault` is true. `code` names the error: see errors.py."""
     lookup = _strict_lookup(fault.form.shape, 1, code, False)
     return after(x, compute(check_indices, lookup, _VERDICT, cast(fault, INT32)))
-
-
-def remembered(indices: Operand, question: Hashable, answer: Callable[[], _T]) -> _T:
-    """Asks `answer` once for as long as the indices stay as they are."""
-    storage = indices.storage
-    if storage.shared:
-        return answer()
-    # A failure that has been raised is over: a call that repeats it must fail anew.
-    key = question, indices.form, indices.offset, current(), reading.failures_raised
-    memo = storage.memo = storage.memo or {}
-    if key not in memo:
-        if len(memo) >= _MOST_REMEMBERED:
-            del memo[next(iter(memo))]
-        memo[key] = answer()
-    found: _T = memo[key]
-    return found
 
 
 def position(index: Index, wraps: bool = True) -> Operand:

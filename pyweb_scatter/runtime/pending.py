@@ -24,11 +24,16 @@ _MOST_REPEATED_COST = 8
 _MOST_BROADCAST_COST = 4
 """A costlier result is stored before it is broadcast to `_BROADCAST` times its size or more."""
 _BROADCAST = 4
+_LAUNCH_COST = 1 << 26
+"""But not if the work that this spares is less than that of running one more kernel."""
 _MOST_STEPS = 48
 _MOST_COST = 1500
 """These two bound a shader's length, and so the time that it takes to compile."""
 _MOST_OVERSIZE_STEPS = 4 * _MOST_STEPS
 """The bound for a result that no buffer could hold."""
+_MOST_INPUTS = 6
+"""As many buffers as every device lets a kernel read, beside its result and its failures."""
+_NO_INPUTS: frozenset[int] = frozenset()
 _MOST_PENDING = 512
 _TIDY_BYTES = 64 << 20
 """Results that hold much more memory than their own are looked for this often."""
@@ -41,7 +46,7 @@ _survivors: set[ref[Storage]] = set()
 
 def defer(op: str, form: Form, args: tuple[Operand, ...], detail: Any, cost: int) -> Operand:
     """The pending result of one step, which costs about `cost` instructions an element."""
-    steps, volatile = 1, False
+    session, steps, inputs, volatile = current(), 1, _NO_INPUTS, False
     for arg in args:
         source = arg.storage
         # Most arguments are stored already, or are the last step's result.
@@ -51,10 +56,15 @@ def defer(op: str, form: Form, args: tuple[Operand, ...], detail: Any, cost: int
             use(arg, form.size)
         cost += source.cost
         steps += source.steps
+        if source.inputs:
+            inputs = inputs | source.inputs if inputs else source.inputs
         volatile = volatile or source.shared
-    storage = Storage(current(), form, op, args, detail, cost, steps)
-    is_long = steps > _MOST_STEPS or cost > _MOST_COST
-    if is_long and (_has_room(storage) or steps > _MOST_OVERSIZE_STEPS):
+    storage = Storage(session, form, op, args, detail, cost, steps)
+    storage.inputs = inputs
+    if len(inputs) > _MOST_INPUTS:
+        _narrow(storage)
+    is_long = storage.steps > _MOST_STEPS or storage.cost > _MOST_COST
+    if is_long and (_has_room(storage) or storage.steps > _MOST_OVERSIZE_STEPS):
         store(storage)
     _pending.append(ref(storage))
     if volatile:
@@ -77,8 +87,9 @@ def use(operand: Operand, count: int = 0) -> None:
         store(storage)
     elif storage.cost > _MOST_BROADCAST_COST or storage.uses > 1:
         repeated = storage.uses > 1 and storage.uses * storage.cost > _MOST_REPEATED_COST
-        spread = max(count, form.size) >= _BROADCAST * storage.form.size
-        if (repeated or (spread and storage.cost > _MOST_BROADCAST_COST)) and _has_room(storage):
+        count = max(count, form.size)
+        spread = storage.cost > _MOST_BROADCAST_COST and count >= _BROADCAST * storage.form.size
+        if (repeated or (spread and count * storage.cost > _LAUNCH_COST)) and _has_room(storage):
             store(storage)
 
 
@@ -125,6 +136,17 @@ def rehearse() -> Iterator[Rehearsal]:
         yield rehearsal.active
     finally:
         rehearsal.active, _pending = outside
+
+
+def _narrow(storage: Storage) -> None:
+    """Stores the argument that reads the most buffers, which a running total would hold on to."""
+    sources = [arg.storage for arg in storage.args]
+    widest = max(sources, key=lambda source: len(source.inputs))
+    if _has_room(widest):
+        storage.cost -= widest.cost - 1
+        storage.steps -= widest.steps - 1
+        store(widest)
+        storage.inputs = _NO_INPUTS.union(*(source.inputs for source in sources))
 
 
 def _has_room(storage: Storage) -> bool:

@@ -21,9 +21,7 @@ def compute(
     session = current()
     _note_uses(operands)
     (handle,) = launch(session, strategy, task, operands, (result,), _bound(buffers))
-    storage = Storage(session, result, "load")
-    storage.handle = handle
-    return Operand(storage, result, 0)
+    return Operand(Storage(session, result, "load").hold(session, handle), result)
 
 
 def compute_several(
@@ -56,7 +54,7 @@ def write(
     bound = _bound(buffers)
     _note_uses(operands)
     detach_readers(storage)
-    storage.changed, storage.memo = True, None
+    storage.changed, storage.verdicts = True, {}
     launch(current(), strategy, task, operands, (out.form,), bound, storage, writing)
 
 

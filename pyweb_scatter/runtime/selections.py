@@ -1,6 +1,6 @@
 """Any choice of elements by index arrays, as one gather or one scatter."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from math import gcd, prod
 
@@ -14,20 +14,21 @@ from ..planner.strategies.scatter import ScatterTask, scatter
 from . import views
 from .arithmetic import apply
 from .lookups import Index, look_up, total_position
+from .operands import checked
 from .running import write
 from .values import Operand, places
 
 
 @dataclass(slots=True)
 class Selection:
-    """The arguments of `look_up`, with indices that are in range or have failed."""
+    """The arguments of `look_up`, except that the indices may be unchecked."""
 
     source: Operand
     indices: list[Index]
     last_axes: int
 
     def gather(self) -> Operand:
-        return look_up(self.source, self.indices, self.last_axes)
+        return look_up(self.source, [index.checked() for index in self.indices], self.last_axes)
 
     def scatter(self, updates: Operand, reduction: str = "none", unique: bool = False) -> None:
         """Changes the selected elements. `updates` has their dtype, and broadcasts to them."""
@@ -35,24 +36,29 @@ class Selection:
         updates = views.broadcast(updates, source.form.shape)
         step = gcd(source.offset, *[index.stride for index in self.indices])
         table, rows = _as_table(source.storage.form.nbytes, source.form, self.last_axes, step)
-        task = _task(table, rows.shape, reduction, unique)
-        slots = self._slots(table, rows)
+        slots, axis = self._slots(table, rows)
+        lookup = checked(slots, _lookup(table, rows.shape, axis))
+        task = _task(lookup, reduction, unique)
+        slots = views.broadcast(slots, rows.shape)
         write(Operand(source.storage, table), "update", scatter, task, slots, updates)
 
-    def _slots(self, table: Form, rows: Form) -> Operand:
-        """The table's row for each of the selection's."""
+    def _slots(self, table: Form, rows: Form) -> tuple[Operand, int | None]:
+        """The table's row for each of the selection's, and its axis if that is yet to check."""
         offset, width, first = self.source.offset, table.strides[0], self.indices[0]
         by_indices_alone = not (offset or any(rows.strides))
-        between = self.last_axes - (len(table.shape) - 1)
-        is_row_number = first.size == table.shape[0] and first.stride == width
-        if by_indices_alone and is_row_number and len(self.indices) == 1:
-            slots = views.with_last_axes(first.values, between)
-        else:
-            in_rows = [Index(x.values, x.size, x.stride // width) for x in self.indices]
-            slots = views.with_last_axes(total_position(in_rows), between)
-            if not by_indices_alone:
-                slots = apply(np.add, slots, places(rows.shape, rows.strides, offset // width))
-        return views.broadcast(slots, rows.shape)
+        if (
+            by_indices_alone
+            and len(self.indices) == 1
+            and (first.size, first.stride) == (table.shape[0], width)
+            and first.values.form.shape == rows.shape
+        ):
+            return first.values, first.axis
+        sound = [index.checked() for index in self.indices]
+        slots = total_position([Index(x.values, x.size, x.stride // width) for x in sound])
+        slots = views.with_last_axes(slots, self.last_axes - (len(table.shape) - 1))
+        if not by_indices_alone:
+            slots = apply(np.add, slots, places(rows.shape, rows.strides, offset // width))
+        return slots, None
 
 
 @lru_cache(1024)
@@ -75,5 +81,11 @@ def _widest_row(form: Form, last_axes: int, step: int) -> Shape:
 
 
 @lru_cache(1024)
-def _task(table: Form, rows: Shape, reduction: str, unique: bool) -> ScatterTask:
-    return ScatterTask(Lookup(layout.take(table.shape, rows, 0)), reduction, "out", unique=unique)
+def _lookup(table: Form, rows: Shape, axis: int | None) -> Lookup:
+    by_rows = replace(layout.take(table.shape, rows, 0), first_axis=axis or 0)
+    return Lookup(by_rows, strict=axis is not None)
+
+
+@lru_cache(1024)
+def _task(lookup: Lookup, reduction: str, unique: bool) -> ScatterTask:
+    return ScatterTask(lookup, reduction, "out", unique=unique)

@@ -1,9 +1,11 @@
 """What the runtime works on: operands, each a view of a storage."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import count
 from math import copysign
+from types import MappingProxyType
 from typing import Any
 
 import numpy as np
@@ -14,6 +16,7 @@ from .rehearsal import NO_BUFFER, Rehearsal
 from .session import Session
 
 INT32 = np.dtype(np.int32)
+_serial = count()
 
 
 class Storage:
@@ -40,8 +43,10 @@ class Storage:
     """Whether JavaScript holds the buffer too, and could write to it at any time."""
     borrowed = False
     """Whether the buffer is JavaScript's own, so that even its padding must stay as it is."""
-    memo: "dict[Hashable, Any] | None" = None
-    """What has been worked out about its elements as indices. A write forgets it."""
+    verdicts: "Mapping[Hashable, Operand]" = MappingProxyType({})
+    """The checks that it has had as indices, until it is written to."""
+    inputs: frozenset[int] = frozenset()
+    """A number for each buffer that computing it would bind."""
 
     def __init__(
         self,
@@ -71,6 +76,7 @@ class Storage:
         self.session, self.handle = session, handle
         self.op, self.args, self.detail = "load", (), None
         self.cost = self.steps = 1
+        self.inputs = frozenset((next(_serial),)) if self.form.size else frozenset()
         return self
 
     def __del__(self) -> None:
