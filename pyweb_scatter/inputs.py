@@ -38,13 +38,16 @@ def to_updates(value: Any, dtype: DType, name: str) -> NDArray[Any]:
     return array
 
 
-def to_tuples(indices: Any, rank: int, updates: Any = None) -> Any:
-    """Looks over the indices of GatherND or ScatterND, for data of that `rank`."""
+def to_tuples(indices: Any, rank: int, updates: Any = None, depth: int = 1) -> Any:
+    """Looks over the indices of GatherND or ScatterND, for data of that `rank`.
+
+    `depth` frames of ours lie between this and the caller who is to be warned.
+    """
     if isinstance(indices, tuple) and any(getattr(item, "ndim", 0) for item in indices):
         warnings.warn(
             "indices is a tuple of arrays, and each array is read as one index tuple. For one "
             "array on each axis, as `np.nonzero` gives, write m[i, j] or np.stack(indices, -1)",
-            stacklevel=3,
+            stacklevel=2 + depth,
         )
     # By itself, [] is one tuple of no indices, which addresses all of the data.
     if is_empty_list(updates) and is_empty_list(indices):

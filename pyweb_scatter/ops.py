@@ -13,12 +13,14 @@ from .array import DeviceArray
 from .inputs import bounds_rule, choice, to_integer, to_tuples
 from .planner import layout
 from .planner.address import lookup_of
+from .repeating import repeatable
 from .runtime.operands import data_operand, index_operand, update_operand
 
 Reduction: TypeAlias = Literal["none", "add", "mul", "min", "max", "mean"]
 OutOfBounds: TypeAlias = Literal["raise", "ignore", "drop"]
 
 
+@repeatable
 def scatter_nd(
     data: Any,
     indices: Any,
@@ -55,7 +57,7 @@ def scatter_nd(
         scatter_nd([0, 0, 0], [[2], [0], [2]], [1, 2, 3], reduction="add")  # [2, 0, 4]
     """
     data = data_operand(data, "data")
-    indices = index_operand(to_tuples(indices, len(data.form.shape), updates), "indices")
+    indices = index_operand(to_tuples(indices, len(data.form.shape), updates, depth=2), "indices")
     rows = layout.nd(data.form.shape, indices.form.shape, 0)
     updates = update_operand(updates, data.form.dtype, "updates")
     updates = calls.fit_updates(rows, updates, indices.form.shape)
@@ -64,6 +66,7 @@ def scatter_nd(
     return calls.scatter(lookup, arguments, out, reduction, deterministic, unique_indices)
 
 
+@repeatable
 def scatter_elements(
     data: Any,
     indices: Any,
@@ -140,6 +143,7 @@ def scatter(
     return scatter_elements(data, indices, updates, axis=axis, out=out, out_of_bounds=out_of_bounds)
 
 
+@repeatable
 def tensor_scatter(
     past_cache: Any,
     update: Any,
@@ -189,6 +193,7 @@ def tensor_scatter(
     )
 
 
+@repeatable
 def gather_nd(
     data: Any,
     indices: Any,
@@ -217,11 +222,12 @@ def gather_nd(
         gather_nd([[1, 2], [3, 4]], [[1, 0], [0, 1]])  # [3, 2]
     """
     data = data_operand(data, "data")
-    indices = index_operand(to_tuples(indices, len(data.form.shape)), "indices")
+    indices = index_operand(to_tuples(indices, len(data.form.shape), depth=2), "indices")
     rows = layout.nd(data.form.shape, indices.form.shape, to_integer(batch_dims, "batch_dims"))
     return calls.gather(lookup_of(rows, *bounds_rule(out_of_bounds)), data, indices, out)
 
 
+@repeatable
 def gather_elements(
     data: Any,
     indices: Any,
@@ -254,6 +260,7 @@ def gather_elements(
     return calls.gather(lookup_of(rows, *bounds_rule(out_of_bounds)), data, indices, out)
 
 
+@repeatable
 def gather(
     data: Any,
     indices: Any,

@@ -11,6 +11,7 @@ from .inputs import bounds_rule, choice, to_count
 from .ops import OutOfBounds
 from .planner.address import lookup_of
 from .planner.layout import take
+from .repeating import repeatable
 from .runtime.arithmetic import cast
 from .runtime.operands import data_operand, index_operand
 from .runtime.values import scalar
@@ -20,6 +21,7 @@ Combining: TypeAlias = Literal["add", "mul", "min", "max", "mean"]
 _COUNT = np.dtype(np.int32)
 
 
+@repeatable
 def segment_reduce(
     values: Any,
     segment_ids: Any,
@@ -65,6 +67,7 @@ def segment_reduce(
     return calls.reduce_by_id(shape, lookup, arguments, out, reduction, deterministic)
 
 
+@repeatable
 def bincount(
     ids: Any,
     weights: Any = None,

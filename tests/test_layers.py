@@ -15,7 +15,7 @@ LAYERS = [
     "js_bridge",
     "runtime",
     "array",
-    "calls creation device edges explanation onnx_names ops reference segments __init__",
+    "calls creation device edges explanation onnx_names ops reference repeating segments __init__",
     "numpy",
     "testing",
     "benchmark",

@@ -20,6 +20,9 @@ from .values import Operand, Storage, whole
 
 made_bytes = 0
 """The size of all results so far: a clock that runs with the use of memory."""
+count = 0
+latest: tuple[Call, Sequence[int], Sequence[int], Sequence[int]]
+"""The last of `count` launches: its call, the handles of its inputs and results, and its words."""
 
 
 def launch(
@@ -36,7 +39,7 @@ def launch(
 
     Pending `operands` are computed inside its kernels. `buffers` are bound as they are.
     """
-    global made_bytes
+    global count, latest
     while True:
         reader = Reader()
         expressions = tuple(map(reader.read, operands))
@@ -52,14 +55,29 @@ def launch(
         session.plans.append(call.plan(session.limits))
         upload(session, inputs)
         return [NO_BUFFER] * len(results)
-    plan = session.prepare(call)
     handles = [storage.handle for storage in inputs]
     if 0 in handles:
+        session.prepare(call)
         upload(session, inputs)
         handles = [storage.handle for storage in inputs]
-    made_bytes += results[0].nbytes
-    outputs = (0,) * len(results) if writing == "new" else (into.handle,)  # type: ignore[union-attr]
-    return session.connection.run(plan, outputs, handles, reader.words)
+    outputs = (into.handle,) if into and writing != "new" else (0,) * len(results)
+    count += 1
+    made = queue(session, call, outputs, handles, reader.words)
+    latest = call, handles, made, reader.words
+    return made
+
+
+def queue(
+    session: Session,
+    call: Call,
+    outputs: Sequence[int],
+    inputs: Sequence[int],
+    words: Sequence[int],
+) -> Sequence[int]:
+    """As `Connection.run`, for a call whose arrays are all in buffers."""
+    global made_bytes
+    made_bytes += call.results[0].nbytes
+    return session.connection.run(session.prepare(call), outputs, inputs, words)
 
 
 def store(storage: Storage) -> Storage:

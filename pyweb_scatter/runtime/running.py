@@ -53,9 +53,13 @@ def write(
             break
     bound = _bound(buffers)
     _note_uses(operands)
+    about_to_change(storage)
+    launch(current(), strategy, task, operands, (out.form,), bound, storage, writing)
+
+
+def about_to_change(storage: Storage) -> None:
     detach_readers(storage)
     storage.changed, storage.verdicts = True, {}
-    launch(current(), strategy, task, operands, (out.form,), bound, storage, writing)
 
 
 def can_overwrite(out: Operand) -> bool:

@@ -112,3 +112,21 @@ async def test_a_circular_kv_cache_in_place():
         ps.tensor_scatter(cache, token, ps.asarray(starts), mode="circular", out=cache)
         expected[[0, 1], :, starts % 5] = step
     assert_matches(await cache.numpy(), expected)
+
+
+async def test_a_repeated_call_takes_its_own_arrays_and_keeps_its_checks():
+    rows = ps.asarray([[1], [1]])
+    for step in range(1, 4):
+        x, updates = ps.zeros(2, np.int32), ps.full(2, step, np.int32)
+        before = x + 0
+        assert ps.scatter_nd(x, rows, updates, reduction="add", out=x) is x
+        other = ps.scatter_nd(x, rows, updates, reduction="add", out=ps.zeros(2, np.int32))
+        results = before, x, other, ps.scatter_nd(x, rows, step), ps.gather(x[::-1], rows)
+        assert [(await y.numpy()).tolist() for y in results] == [
+            [0, 0], [0, 2 * step], [0, 4 * step], [0, step], [[0], [0]],
+        ]  # fmt: skip
+        with pytest.raises(ValueError, match="out shares its memory with updates"):
+            ps.scatter_nd(x, rows, x, reduction="add", out=x)
+    updates.release()
+    with pytest.raises(ValueError, match="updates was released"):
+        ps.scatter_nd(x, rows, updates, reduction="add", out=x)
