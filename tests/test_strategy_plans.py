@@ -1,9 +1,8 @@
 """Which scatter strategy is chosen, what its plans keep to, and what `override` refuses."""
 
-import re
-
 import numpy as np
 import pytest
+import safari
 from samples import PAIRS
 
 import pyweb_scatter as ps
@@ -24,6 +23,7 @@ def rows(slots, width, count, dtype="float32", **options):
     ("shape", "dtype", "reduction", "strategy"),
     [
         ((300, 1, 10**6), "float64", "add", "workgroup"),
+        ((1000, 1, 10**4), "float64", "add", "workgroup"),
         ((300, 1, 10**6), "float64", "mul", "sorted"),
         ((10**6, 1, 10**6), "float32", "add", "partition"),
         ((10**6, 1, 10**5), "float32", "add", "atomic"),
@@ -86,13 +86,8 @@ def test_nearby_lengths_share_their_kernels(slots, count, dtype):
 def test_kernels_avoid_what_safari_miscompiles(strategy):
     for k, (dtype, reduction) in enumerate(PAIRS):
         with tuning.override(strategy=strategy, sparse=k % 2 == 0):
-            wgsl = rows(99, 1 + k % 4, 3000, dtype, reduction=reduction).wgsl
-        assert "atomicCompareExchangeWeak" not in wgsl
-        for kernel in wgsl.split("@compute"):
-            aliases = dict(re.findall(r"alias (\w+) = (\w+)", kernel))
-            for name, target in aliases.items():
-                if "array" in (target, aliases.get(target)):
-                    assert not re.search(rf"\b{name}\(", kernel)
+            passes = rows(99, 1 + k % 4, 3000, dtype, reduction=reduction).passes
+        assert not any(safari.faults_in(step.kernel.wgsl) for step in passes)
 
 
 @pytest.mark.parametrize(

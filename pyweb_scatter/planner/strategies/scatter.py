@@ -101,7 +101,7 @@ def _best(build: Builder, problem: Problem, address: Address, usable: list[str])
         )
         if problem.rows <= tuning.few_rows or (problem.unique and not spares_copy):
             return "direct"
-    if "workgroup" in usable and _small_table(build, problem):
+    if "workgroup" in usable and _small_table(build, problem, "atomic" in usable):
         return "workgroup"
     if "partition" in usable and _partition_pays(build, problem, address, "atomic" in usable):
         return "partition"
@@ -113,12 +113,14 @@ def _best(build: Builder, problem: Problem, address: Address, usable: list[str])
     return "atomic" if "atomic" in usable and fits and not (wide and many) else "sorted"
 
 
-def _small_table(build: Builder, problem: Problem) -> bool:
-    """Each window goes through all the rows, which pays only for a few, and for cheap updates."""
-    windows = tables.one_bucket(build, problem).windows
-    many = problem.terms >= build.tuning.partition_terms
-    most = 3 if problem.cell_words == 1 else 2
-    return windows == 1 or (windows <= most and many and not is_costly(problem.updates))
+def _small_table(build: Builder, problem: Problem, has_atomics: bool) -> bool:
+    """Each window goes through all the rows, which pays only for a few windows."""
+    buckets = tables.one_bucket(build, problem)
+    if problem.terms >= build.tuning.partition_terms:
+        most = 1 if is_costly(problem.updates) else 3 if problem.cell_words == 1 else 2
+    else:
+        most = 1 if has_atomics else 4  # Any other strategy takes at least four passes.
+    return buckets.windows <= most
 
 
 def _partition_pays(build: Builder, problem: Problem, address: Address, has_atomics: bool) -> bool:

@@ -12,8 +12,11 @@ from .merge import Problem, is_costly, merge
 PREFIX_BYTES = 4 * (WORKGROUP + 16)
 """The workgroup memory of lib/prefix."""
 _ENOUGH_SPANS = 128
-_LEAST_ITEMS = 2
+"""This many workgroups keep a large GPU busy."""
+_LEAST_ITEMS = 4
+"""The fewest that are worth a lane."""
 _COUNTED_ITEMS = 8
+"""The loads that a lane of sort/count has in flight."""
 _TEAMS = WORKGROUP // 16
 """See sort/place."""
 
@@ -64,8 +67,12 @@ def count_digits(
         **({"buffers": {"entries": into}} if into else {}),
         **rest,
     )
+    team = min(1 << (round_.spans // _LEAST_ITEMS).bit_length(), WORKGROUP)
     build.dispatch(
-        "sort/scan", round_.digits * WORKGROUP, writes={"counts": "u32"}, uniforms=uniforms
+        "sort/scan",
+        round_.digits * team,
+        writes={"counts": "u32"},
+        uniforms=uniforms | {"team": team},
     )
 
 

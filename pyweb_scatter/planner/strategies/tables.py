@@ -16,6 +16,7 @@ _TABLE_STEP = 4096
 """Tables have a multiple of this many words, so that few kernels are compiled."""
 _WANTED_COPIES = 8
 """A single table that takes exchanges gets room for this many copies: see scatter/table."""
+_LEAST_BUCKET_TERMS = 2048
 _RADIX_STEP = 1024
 """A partition is compiled for a multiple of this many buckets, so that most share one kernel."""
 
@@ -65,6 +66,7 @@ def many_buckets(build: Builder, problem: Problem) -> Buckets:
     # Each workgroup has costs of its own, which few terms do not make up for.
     few_terms = problem.terms < 2 * tuning.helper_terms * tuning.buckets
     wanted = ceil_div(tuning.buckets, 2) if few_terms else tuning.buckets
+    wanted = min(wanted, ceil_div(problem.terms, _LEAST_BUCKET_TERMS))
     slots = min(slots_for(wanted), fitting)
     if slots * most < problem.slots:
         # Once there are windows anyway, some more cost less than the shortest runs of stores.
