@@ -89,6 +89,19 @@ class Operand:
         return flat.reshape(self.shape)
 
 
+class _Reference:
+    """`ps.reference`, with an `out` argument."""
+
+    def __getattr__(self, name):
+        def function(*arguments, out=None, **options):
+            result = getattr(ps.reference, name)(*arguments, **options)
+            if out is not None:
+                out[...] = result
+            return result
+
+        return function
+
+
 def _made(value, np):
     if isinstance(value, tuple):
         return tuple(_made(part, np) for part in value)
@@ -154,11 +167,11 @@ async def _compare(statement, theirs, mine, match):
 async def agree(source, match="bits", /, **operands):
     """Compares the value or error of each statement, and at the end every array that has a name.
 
-    The source finds the array module as `np`, and real NumPy as `numpy`.
+    The source finds the array module as `np`, the package as `ps`, and real NumPy as `numpy`.
     """
     theirs, mine = (
-        {"np": np, "numpy": numpy} | {name: _made(x, np) for name, x in operands.items()}
-        for np in (numpy, ours)
+        {"np": np, "numpy": numpy, "ps": package} | {k: _made(x, np) for k, x in operands.items()}
+        for np, package in ((numpy, _Reference()), (ours, ps))
     )
     try:
         with warnings.catch_warnings(action="ignore"):

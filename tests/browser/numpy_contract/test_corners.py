@@ -4,6 +4,8 @@ from pathlib import Path
 
 import pytest
 
+import pyweb_scatter as ps
+
 from .comparing import Operand, agree
 
 OPERANDS = {
@@ -21,6 +23,9 @@ OPERANDS = {
 
 
 def pytest_generate_tests(metafunc):
+    """Only the desktop has the file, so it is not read on import."""
+    if "line" not in metafunc.fixturenames:
+        return
     lines = Path(__file__).with_name("corners.txt").read_text().splitlines()
     cases = {f"line{n}": line for n, line in enumerate(lines, 1) if line[:1] not in ("", "#")}
     metafunc.parametrize("line", cases.values(), ids=cases)
@@ -29,3 +34,24 @@ def pytest_generate_tests(metafunc):
 @pytest.mark.webgpu
 async def test_agrees_with_numpy(line):
     await agree(line, "close", **OPERANDS)
+
+
+@pytest.mark.webgpu
+@pytest.mark.parametrize(
+    "source",
+    [
+        "x.sum(); x.argmax(); x.cumsum(); x[3:].reshape(-1, 8).max(0); np.flatnonzero(u > 250)",
+        "x[1:] = x[:-1]; u[::-1] += u; u[x > 500] = 3; np.concatenate([u[1:], u]); np.roll(u, 5)",
+        "x[x]; x[x[::-1]] = np.arange(len(x)); np.add.at(x, u, 1); np.bincount(u, x, 256)",
+        "np.argsort(x[::4], stable=True); np.unique(x[::4], True, True, True); u.repeat(u > 99)",
+    ],
+    ids=["reductions", "moves", "scatters", "order"],
+)
+async def test_long_arrays(source):
+    """On a GPU, they need more workgroups than one dimension of a dispatch has."""
+    shape = (2**17 + 3,) if ps.info()["is_software"] else (2**24 + 3,)
+    await agree(
+        source,
+        x=Operand("int32", shape, values=range(10**5)),
+        u=Operand("uint8", shape, values=range(256)),
+    )

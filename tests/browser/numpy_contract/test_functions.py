@@ -23,7 +23,7 @@ from .drawing import (
     shapes,
 )
 
-EXAMPLES = 3
+EXAMPLES = 4
 CASES = []
 
 
