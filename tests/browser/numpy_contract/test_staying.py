@@ -251,6 +251,8 @@ def test_an_unsupported_argument_is_named(source, name):
     "source",
     [
         "x[bad] * 0 + 1",
+        "x[good.astype('int64') + 2**32]",
+        "x[good.astype('uint64') - 1]",
         "(x[bad] * 2).sum()",
         "np.where(bad < 4, x[bad], 0)",
         "x[bad][:1]",
