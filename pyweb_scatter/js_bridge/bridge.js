@@ -17,6 +17,7 @@ import { roundTrip, Waiter } from "./waiting.js";
  * @property {number} upload_chunk
  * @property {number} download_chunk
  * @property {number} download_window
+ * @property {number} batch_ms
  * @property {number} batch_calls
  * @property {number} batch_work
  * @property {number} work_in_flight

@@ -60,7 +60,7 @@ def require_browser() -> None:
         )
 
 
-class _Read:
+class Read:
     """A read under way. The memory that it fills outlives it, even if it is never awaited."""
 
     __slots__ = ("_connection", "_owner", "_receipt")
@@ -72,6 +72,14 @@ class _Read:
 
     def __await__(self) -> Generator[Any, None, None]:
         yield from self._receipt.done.__await__()
+        self._collect()
+
+    def block(self) -> None:
+        """Waits as `block_on` does, without the turns of the event loop that a task takes."""
+        block_on(self._receipt.done)
+        self._collect()
+
+    def _collect(self) -> None:
         if failure := self._receipt.collect():
             raise self._connection.error_of(failure)
 
@@ -177,17 +185,17 @@ class Connection:
         *,
         start: int = 0,
         quiet: bool = False,
-    ) -> Awaitable[None]:
+    ) -> Read:
         """Copies an array's bytes from `start` on, as they are now, to `address`.
 
         `owner` holds the memory there, and is kept until the copy is over. Awaiting the result
         raises the array's failure, which a `quiet` read leaves for the next read to raise too.
         """
-        return _Read(self, self._bridge.read(handle, start, nbytes, address, quiet), owner)
+        return Read(self, self._bridge.read(handle, start, nbytes, address, quiet), owner)
 
-    def synchronize(self) -> Awaitable[None]:
+    def synchronize(self) -> Read:
         """Waits for the work queued so far, and raises the earliest failure not yet raised."""
-        return _Read(self, self._bridge.synchronize())
+        return Read(self, self._bridge.synchronize())
 
     def lend(self, handle: int) -> Any:
         if self.was_lost:

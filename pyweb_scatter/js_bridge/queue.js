@@ -50,7 +50,7 @@ export class Queue {
   /** @type {Batch[]} Flushed, and waiting for a kernel to compile. */
   #held = [];
   #retiredBytes = 0;
-  #unsettled = 0;
+  #flushedAt = -Infinity;
   #scheduled = false;
   /** @type {Promise<unknown> | null} Resolves when the work up to the latest milestone is done. */
   #milestone = null;
@@ -84,7 +84,7 @@ export class Queue {
       if (doubt && (broken || size >= RISKY_BYTES)) risk += ` block ${id}`;
     }
     for (const { id, doubt } of kernels) if (doubt) risk += ` kernel ${id}`;
-    const { batch_calls, batch_work } = this.settings;
+    const { batch_ms, batch_calls, batch_work } = this.settings;
     const fits =
       this.#used + inboxBytes + JOURNAL_BYTES <= INBOX_BYTES && this.#open.work + work <= batch_work;
     if (risk !== this.#open.risk || !fits) this.flush();
@@ -97,9 +97,9 @@ export class Queue {
     if (++this.calls % 2 ** 32 === 0) this.calls++;
     record();
 
-    // An idle GPU gets work at once. Batches then double, because a submit costs several calls.
-    const full = batch.calls >= Math.min(2 ** this.#unsettled, batch_calls);
-    if (shared || full || batch.work >= batch_work) this.flush(shared);
+    // An idle GPU gets work at once, and a busy one at intervals: a submit costs several calls.
+    const due = batch.calls >= batch_calls || performance.now() - this.#flushedAt >= batch_ms;
+    if (shared || due || batch.work >= batch_work) this.flush(shared);
     else this.#flushSoon();
     return batch;
   }
@@ -145,6 +145,7 @@ export class Queue {
       this.#follow(batch);
     }
     this.release(now || this.#held.length > MOST_HELD_BATCHES);
+    if (batch.calls) this.#flushedAt = performance.now();
     if (!batch.isSubmitted) batch.mail = batch.mail.slice();
   }
 
@@ -173,10 +174,8 @@ export class Queue {
   /** @param {Batch} batch The latest, whose outcome joins `settled`. */
   #follow(batch) {
     const last = this.calls;
-    this.#unsettled++;
     this.settled = this.settled.then(async () => {
       const failure = await batch.outcome;
-      this.#unsettled--;
       if (failure) this.onRejected(last - batch.calls + 1, last, failure);
     });
   }

@@ -16,13 +16,14 @@ class Settings:
     """So do reads. On an H200, 64 MiB took 18 ms in chunks of 4 MiB and 28 ms in one piece."""
     download_window: int = 4
     """A read maps this many chunks at once. More made no difference on an H100."""
-    batch_calls: int = 32
-    """One submit holds at most this many calls. On an H100, 300 small gathers and a wait took
-    6.0 ms in batches of 8, 5.1 ms in 16, 4.5 ms in 32 and 4.9 ms in 128."""
+    batch_ms: float = 0.5
+    """While Python keeps calling, work is submitted this often. On an H100, the k-means program
+    took 4.7 ms with 0.25 or 0.5 and 5.2 ms with 2; the particles took 9.3, 8.8 and 8.1 ms."""
+    batch_calls: int = 128
+    """One submit holds at most this many calls."""
     batch_work: int = 1 << 30
     """Calls share a submit while they move at most this many bytes, by an estimate from their
-    buffers and grids. A driver resets a GPU that spends about two seconds on one submit.
-    With half as much, programs of large calls took up to a tenth longer on an H100."""
+    buffers and grids. A driver resets a GPU that spends about two seconds on one submit."""
     work_in_flight: int = 64 << 30
     """Where Python can wait, it gets no further ahead of the GPU than this, in the same unit."""
     eager_wait_ms: float = 50

@@ -1,6 +1,6 @@
 """Bringing values back from the GPU, and waiting for it."""
 
-from collections.abc import Awaitable, Coroutine, Iterator
+from collections.abc import Awaitable, Coroutine, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any, TypeVar
@@ -37,6 +37,11 @@ def forbid_reads() -> Iterator[None]:
 
 def read(x: Operand, quiet: bool = False) -> Coroutine[Any, Any, NDArray[Any]]:
     """Starts to read `x` as it is now. A `quiet` read leaves a failure for the next one."""
+    return _when_done(*_start(x, quiet))
+
+
+def _start(x: Operand, quiet: bool) -> tuple[list[js_bridge.Read], NDArray[Any]]:
+    """What to wait for, and the array that is full by then."""
     global reads
     _check_allowed()
     storage = x.storage
@@ -59,7 +64,7 @@ def read(x: Operand, quiet: bool = False) -> Coroutine[Any, Any, NDArray[Any]]:
         connection.read(x.storage.handle, address, result.nbytes, result, start=start, quiet=quiet)
     )
     reads += 1
-    return _when_done(waits, result)
+    return waits, result
 
 
 def wait_for(x: Operand, what: str, instead: str) -> NDArray[Any]:
@@ -70,7 +75,11 @@ def wait_for(x: Operand, what: str, instead: str) -> NDArray[Any]:
             f"{what} must wait for the GPU, and Python cannot wait here (no JSPI, or a "
             f"synchronous callback); {instead}"
         )
-    return js_bridge.block_on(read(x))
+    waits, result = _start(x, quiet=False)
+    with _counting_failures():
+        for wait in waits:
+            wait.block()
+    return result
 
 
 def synchronize() -> Coroutine[Any, Any, None]:
@@ -85,12 +94,18 @@ def _check_allowed() -> None:
         raise RuntimeError("this reads from the GPU, inside `forbid_reads()`")
 
 
-async def _when_done(waits: list[Awaitable[None]], result: _T) -> _T:
-    global failures_raised
-    try:
+async def _when_done(waits: Sequence[Awaitable[None]], result: _T) -> _T:
+    with _counting_failures():
         for wait in waits:
             await wait
+    return result
+
+
+@contextmanager
+def _counting_failures() -> Iterator[None]:
+    global failures_raised
+    try:
+        yield
     except Exception:
         failures_raised += 1
         raise
-    return result

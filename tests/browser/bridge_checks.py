@@ -42,6 +42,9 @@ async def main(gather_plan):
     cancelled.cancel()
     assert (await raised(read(bad, 3))).startswith("IndexError: index 4 is out of bounds")
     assert js_bridge.block_on(read(good, 1)) == [8]
+    word = array("i", [0])
+    connection.read(good, word.buffer_info()[0], 4, word, start=4).block()
+    assert word[0] == 7
 
     malloc = ctypes.CDLL(None).malloc
     malloc.restype = ctypes.c_size_t

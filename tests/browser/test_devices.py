@@ -57,7 +57,7 @@ async def test_a_device_below_our_needs_is_refused():
 
 
 async def test_a_submit_is_bounded_by_its_work():
-    async with own_device(TRAFFIC, batch_work=32 << 20) as seen:
+    async with own_device(TRAFFIC, batch_work=32 << 20, batch_ms=1e9) as seen:
         submits = []
         for nbytes in (4, 8 << 20):
             x = ps.asarray(np.zeros(nbytes // 4, np.int32))
