@@ -33,7 +33,7 @@ class Ordering(Indexing):
         x = self.reshape(-1) if axis is None or not self.ndim else self
         axis = -1 if axis is None else axis
         lines = x.swapaxes(axis, -1)
-        order = lines._flat_order()
+        order, _ = lines._flat_order()
         if lines.size > lines.shape[-1]:
             order = order % lines.shape[-1]
         return order.reshape(lines.shape).swapaxes(axis, -1).astype(INTP)
@@ -120,28 +120,33 @@ class Ordering(Indexing):
     def _sorted(self, axis: int, kind: str | None = None, stable: bool | None = None) -> Self:
         _check_kind(kind, stable)
         lines = self.swapaxes(axis, -1)
-        order = lines._flat_order().reshape(lines.shape)
+        order = lines._flat_order()[0].reshape(lines.shape)
         return lines.reshape(-1)._rows(order.swapaxes(axis, -1))
 
-    def _flat_order(self) -> Self:
+    def _flat_order(self) -> tuple[Self, Self | None]:
         """The flat positions of the elements, with each line along the last axis in order.
 
         The kernel sorts by one word. It is stable, so more words take one sort each, the least
-        significant first.
+        significant first. If one is enough, the second result is the sorted keys.
         """
         keys = type(self)(sort_key(self._usable()))
-        order = keys.astype(np.uint32, copy=False)._order_by(min(8 * self.itemsize, 32))
+        order, words = keys.astype(np.uint32, copy=False)._order_by(min(8 * self.itemsize, 32))
+        lines = self.size // max(self.shape[-1], 1)
+        if self.itemsize < 8 and lines < 2:
+            return order, words
         if self.itemsize == 8:
             high = (keys >> 32).astype(np.uint32).reshape(-1)
-            order = order._rows(high._rows(order)._order_by(32))
-        if self.size > self.shape[-1]:
-            lines = (order // self.shape[-1]).astype(np.uint32)
-            order = order._rows(lines._order_by((self.size // self.shape[-1] - 1).bit_length()))
-        return order
+            order = order._rows(high._rows(order)._order_by(32)[0])
+        if lines > 1:
+            numbers = (order // self.shape[-1]).astype(np.uint32)
+            order = order._rows(numbers._order_by((lines - 1).bit_length())[0])
+        return order, None
 
-    def _order_by(self, bits: int) -> Self:
-        entries = compute(sort_by_key, bits, form_of(INT32, (self.size, 2)), self._usable())
-        return type(self)(entries)[:, 1]
+    def _order_by(self, bits: int) -> tuple[Self, Self]:
+        """The positions that sort these words by their low `bits`, and the words in that order."""
+        form = form_of(INT32, (self.size, 2))
+        entries = type(self)(compute(sort_by_key, bits, form, self._usable()))
+        return entries[:, 1], entries[:, 0]
 
 
 def _check_kind(kind: Any, stable: bool | None) -> None:

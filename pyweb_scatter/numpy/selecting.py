@@ -9,6 +9,7 @@ from ..array import DeviceArray
 from ..array.base import assigned_operand, holds_arrays
 from ..array.indexing import without_leading_ones
 from ..array.reductions import INTP
+from ..ops import scatter_elements
 from ..planner.forms import check_count
 from ..runtime import views
 from ..runtime.arithmetic import sort_key
@@ -88,31 +89,31 @@ def unique(
     if axis is not None and not (x.ndim == 1 and axis in (0, -1)):
         raise TypeError(f"axis is {axis}; unique on the GPU takes only the flattened array")
     flat = x.reshape(-1)
-    order = flat._flat_order()
-    ascending = flat._rows(order).copy()
-    keys = DeviceArray(sort_key(ascending._usable()))
+    order, keys = flat._flat_order()
+    if keys is None:
+        keys = DeviceArray(sort_key(flat._rows(order)._usable())).copy()
     is_first = (keys != roll(keys, 1)) | (arange(x.size, dtype=np.int32) == 0)
-    ranks = is_first.cumsum(dtype=np.int32) - 1 if return_inverse else None
+    if return_inverse:  # The GPU has this to do while Python waits for the count.
+        ranks = is_first.cumsum(dtype=INTP) - 1
+        inverse = scatter_elements(
+            empty(x.size, INTP), order, ranks, out_of_bounds="ignore", unique_indices=True
+        )
     # One more than `size`, to see where the last run ends.
-    starts, count = is_first._true_positions("unique", None if size is None else size + 1)
-    starts = starts._padded(count, x.size)
-    ends = where(arange(len(starts)) + 1 < len(starts), roll(starts, -1), x.size)
-    if size is not None:
-        starts, ends = starts[:size], ends[:size]
+    bounds, count = is_first._true_positions("unique", None if size is None else size + 1)
+    bounds = bounds._padded(count, x.size)
+    starts = bounds if size is None else bounds[:size]
 
-    if not x.size:
-        ascending, order = full(1, 0, x.dtype), full(1, 0, np.int32)
-    least = ascending[0] if fill_value is None else fill_value
-    inside = starts if size is None else starts.clip(max=len(order) - 1)
-    results = [ascending._rows(inside)._padded(count, least)]
+    if not x.size:  # Padding must come from somewhere.
+        flat, order = full(1, 0, x.dtype), full(1, 0, np.int32)
+    firsts = order._rows(starts if size is None else starts.clip(max=len(order) - 1))
+    if size is not None and fill_value is None:
+        fill_value = flat._rows(order[0])
+    results = [flat._rows(firsts)._padded(count, fill_value)]
     if return_index:
-        results.append(order._rows(inside).astype(INTP)._padded(count, 0))
-    if ranks is not None:
-        inverse = empty(x.size, INTP)
-        slots = Index(order[: x.size]._usable(), x.size, 1)
-        everywhere = views.restride(inverse._usable(), inverse.shape, (0,))
-        Selection(everywhere, [slots], 0).scatter(ranks.astype(INTP)._usable(), unique=True)
-        results.append(inverse.reshape(x.shape).astype(INTP))
+        results.append(firsts.astype(INTP)._padded(count, 0))
+    if return_inverse:
+        results.append(inverse.reshape(x.shape))
     if return_counts:
-        results.append((ends - starts).astype(INTP))
+        ends = where(arange(len(bounds)) + 1 < len(bounds), roll(bounds, -1), x.size)
+        results.append((ends[:size] - starts).astype(INTP))
     return results[0] if len(results) == 1 else tuple(results)
