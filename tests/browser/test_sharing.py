@@ -80,3 +80,43 @@ async def test_bad_buffers_and_devices():
         ps.from_gpu_buffer(make(0x84), 5, np.int32)
     with pytest.raises(TypeError, match="expected a JavaScript GPUDevice"):
         await ps.init(device=make(0x84))
+
+
+@pytest.mark.webgpu
+async def test_writes_keep_off_the_owners_other_bytes():
+    from pyodide.code import run_js
+
+    make = run_js("(device) => device.createBuffer({ size: 8, usage: 0x8c })")
+    buffer = make(ps.gpu_device())
+    five, eight = (ps.from_gpu_buffer(buffer, n, np.uint8) for n in (5, 8))
+    ones, first = np.ones(5, np.uint8), ps.zeros(5, np.int32)
+    for write, expected in (
+        (lambda: ps.gather(ones, first, out=five), [1] * 5),
+        (lambda: ps.scatter(ones, [4], 2, out=five), [1, 1, 1, 1, 2]),
+        (
+            lambda: ps.scatter_elements(five, [4] * 99, 1, reduction="add", out=five),
+            [9] * 4 + [108],
+        ),
+        (lambda: ps.bincount(first, ones, length=5, out=five), [5, 0, 0, 0, 0]),
+        (lambda: ps.Edges([0], [4], shape=(5, 5)).reduce(ones, out=five), [0, 0, 0, 0, 1]),
+        (lambda: five.fill(3), [3] * 5),
+    ):
+        for _ in range(2):  # A repeated call takes another path.
+            eight.fill(9)
+            write()
+            assert (await eight.numpy()).tolist() == [*expected, 9, 9, 9]
+
+
+@pytest.mark.webgpu
+async def test_a_write_by_javascript_does_not_reach_earlier_results():
+    from pyodide.code import run_js
+
+    x, rows = ps.asarray(np.int32([0, 1])), ps.asarray([5, 6])
+    before = x + 1
+    buffer = x.gpu_buffer
+    after, picked = x + 2, rows[x]
+    run_js("(d, b) => d.queue.writeBuffer(b, 0, new Int32Array([7, 7]))")(ps.gpu_device(), buffer)
+    results = [(await y.numpy()).tolist() for y in (before, after, picked, x)]
+    assert results == [[1, 2], [2, 3], [5, 6], [7, 7]]
+    with pytest.raises(IndexError, match="index 7"):
+        await rows[x].numpy()
