@@ -74,7 +74,7 @@ def test_a_known_report_on_a_phone(new_page, site_url, plain_browser):
         "add_points": {"ours": {"status": "failed", "note": "<b>no</b>"}, "numpy": timed(1)},
     }
     workloads = [caption(name) | {"inputs": "", "results": each} for name, each in rows.items()]
-    report = {"partial": False, "planned": list(rows), "workloads": workloads}
+    report = {"preset": "full", "partial": False, "planned": list(rows), "workloads": workloads}
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(reports.targets, "judge", lambda report: [])
         reports.tally(report)

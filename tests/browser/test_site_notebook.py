@@ -30,6 +30,7 @@ def test_the_tutorial_on_a_dark_phone(new_page, site_url):
     outputs = json.dumps([cell["outputs"] for cell in code])
     assert '"error"' not in outputs
     assert all(cell["execution_count"] for cell in code)
+    assert outputs.index("is_software") < outputs.index("maxBufferSize")
     assert outputs.count("image/png") == 3
     for expected in ("array([ 0., 40.,  0., 20.])", "WGSL of"):
         assert expected in outputs

@@ -13,6 +13,7 @@ import { speedUpDots, timeBars } from "./charts.js";
  * @property {Record<string, Result>} results
  * @property {Record<string, Record<string, Match>>} versus
  * @typedef {object} Report
+ * @property {string} preset
  * @property {boolean} partial
  * @property {string[]} planned
  * @property {Row[]} workloads
@@ -66,16 +67,17 @@ export function showReport(report, measure) {
  * @param {string} measure
  * @param {string} rival
  */
-function answer({ workloads, summary, partial, planned }, measure, rival) {
+function answer({ workloads, summary, partial, planned, preset }, measure, rival) {
   const total = summary[measure][rival];
   const missed = workloads.filter(({ results }) => results.ours.status !== "ok").length;
   const caveats = [
     total?.wrong && `In ${total.wrong} of them the fastest peer’s result was wrong, and its time counts all the same.`,
     missed && `Left out: ${missed} on which we gave no right result.`,
+    total && preset !== "full" && `These are the ${preset} sizes, where the fixed cost of a call weighs more.`,
     partial && `Partial: ${workloads.length} of ${planned.length} workloads were timed.`,
   ];
   const footnote = faint(caveats.filter(Boolean).join(" "));
-  if (!total) return [faint("No workload has a time for both."), footnote];
+  if (!total) return [faint(`No workload here has a time for both.${rival === "peers" ? " The peers run single calls only." : ""}`), footnote];
   return [
     element("p", { class: "headline" }, `Faster on ${total.wins} of ${total.of} workload${total.of > 1 ? "s" : ""}`),
     element("p", {}, verdict(total.speed_up, ""), " overall, as a geometric mean."),
