@@ -112,3 +112,13 @@ def test_an_override_ends_with_its_block():
     with tuning.override(few_rows=np.int64(0)):
         assert rows(10**6, 1, 5).strategy == "last_wins"
     assert rows(10**6, 1, 5).strategy == "direct"
+
+
+@pytest.mark.parametrize(("count", "first"), [(10, "faults/check"), (10**5, "scatter/")])
+def test_in_place_a_pass_checks_the_indices_only_if_no_other_does(count, first):
+    data, indices = placeholder((300,), np.dtype("f4")), placeholder((count, 1), np.dtype("i4"))
+    passes = ps.explain("scatter_nd", data, indices, 1, reduction="add", out=data).passes
+    report, *guards = (step for step in passes if step.watch)
+    assert report.watch == "report"
+    assert report.kernel.name.startswith(first)
+    assert [step.watch for step in guards] == ["guard" for step in passes if "out" in step.buffers]

@@ -86,14 +86,13 @@ class Builder:
         formulas: Sequence[Formula] = (),
         random: Randomness | None = None,
         workgroup: int = WORKGROUP,
-        reports: bool = False,
         **context: Any,
     ) -> None:
         """Adds a pass of the template `body`, in workgroups of `workgroup` invocations.
 
         `reads` and `writes` give each binding's element type. A binding takes the buffer of its
-        own name, unless `buffers` names another. The template may call each of `formulas`, and
-        `report_index` if it `reports`. With an `address`, it calls `slot_of(row)` for every row.
+        own name, unless `buffers` names another. The template may call each of `formulas`. With
+        an `address`, it must call `slot_of(row)` for every row, which also checks the indices.
         """
         if not threads:
             return
@@ -105,7 +104,7 @@ class Builder:
             context["swept"] = True
             groups *= sweeps
         writes_output = any(buffers.get(name, name) in self._outputs for name in writes)
-        watch = self._watch(address, reports, writes_output)
+        watch = self._watch(address, writes_output)
         self._add(
             body, groups, reads, writes, buffers, uniforms, address, watch, formulas, **context
         )
@@ -144,11 +143,9 @@ class Builder:
         passes = tuple(self._passes)
         return Plan(strategy, inputs, self._outputs, self._scratch, passes, overwrites)
 
-    def _watch(self, address: Address | None, reports: bool, writes_output: bool) -> Watch:
+    def _watch(self, address: Address | None, writes_output: bool) -> Watch:
         """What the next pass has to do with failures."""
         if self._guarded and (writes_output or self._has_written):
-            if reports:
-                raise ValueError("a pass cannot fail a call that has begun to change its output")
             if not (self._has_written or self._checked) and (unchecked := self._address or address):
                 self.check(unchecked)
             self._has_written = True
@@ -156,7 +153,7 @@ class Builder:
         if address and address.strict and not self._checked:
             self._checked = True
             return "report"
-        return "report" if reports else ""
+        return ""
 
     def _sweeps(self, random: Randomness) -> int:
         """How many lib/sweeps should make, or 0."""

@@ -43,7 +43,8 @@ NO_ROOM_FOR_8_MIB = """(device) => {
   device.createBuffer = (d) => create(d.size < 8 << 20 ? d : { ...d, usage: 0 });
   device.popErrorScope = async () => {
     const error = await pop();
-    return /usages must not be 0/.test(error?.message) ? new GPUOutOfMemoryError("full") : error;
+    const staged = /usages must not be 0|Invalid usage flags/.test(error?.message);
+    return staged ? new GPUOutOfMemoryError("full") : error;
   };
 }"""
 

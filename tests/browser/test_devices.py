@@ -90,9 +90,10 @@ async def test_nothing_is_sent_while_idle():
 async def test_lending_a_buffer_does_not_wait_for_new_kernels():
     async with own_device(TRAFFIC) as seen:
         x = count_to(ps.asarray([5]), 2)
-        assert not seen.submits
+        before = seen.submits
         assert x.gpu_buffer
         submits = seen.submits
+        assert submits > before
         assert (await x.numpy()).tolist() == [7]
         assert seen.submits == submits + 1
 

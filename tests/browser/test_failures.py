@@ -108,6 +108,30 @@ async def test_a_failed_call_in_place_changes_nothing(strategy, rounds):
         assert np.array_equal(await x.numpy(), DATA)
 
 
+@pytest.mark.parametrize("strategy", STRATEGIES)
+async def test_a_bad_index_is_found_in_any_row(strategy):
+    """Only the first pass that reads the indices checks them."""
+    reduction = "none" if strategy == "last_wins" else "add"
+    for row in (0, 255, 256, 1023, 1024, 2500):
+        indices = np.zeros((3001, 1))
+        indices[row] = 3 + row
+        with tuning.override(strategy=strategy):
+            result = ps.scatter_nd(DATA, on_gpu(indices), 1, reduction=reduction)
+        with pytest.raises(IndexError, match=f"index {3 + row} "):
+            await result.numpy()
+
+
+async def test_many_rows_in_place_into_a_small_table():
+    """The pass that checks the indices reduces them too."""
+    x, indices = ps.asarray(DATA[0]), np.arange(100_000)[:, None] % 4
+    ps.scatter_nd(x, on_gpu(indices), 1, reduction="add", out=x)
+    indices[77_777] = 4
+    ps.scatter_nd(x, on_gpu(indices), 1, reduction="add", out=x)
+    with pytest.raises(IndexError, match="index 4 "):
+        await x.numpy()
+    assert np.array_equal(await x.numpy(), DATA[0] + 25_000)
+
+
 async def test_out_keeps_its_values_whichever_way_the_call_fails():
     out = ps.full((2, 4), 5, np.float32)
     with pytest.raises(IndexError):

@@ -180,11 +180,15 @@ def _reduce(build: Builder, problem: Problem, buckets: Buckets, address: Address
         "unit": unit,
         "cells_per_unit": unit // problem.number_bytes if accumulator else 1,
     }
+    if not owners:
+        # Helpers write no result. Kept off the output, their pass can check the indices too.
+        build.scratch("nowhere", 16)
     build.dispatch(
         "scatter/reduce",
         (helpers + owners) * buckets.windows * lanes,
         reads=reads,
         writes={"out": "Unit", "partials": "Tally"},
+        buffers={} if owners else {"out": "nowhere"},
         address=address,
         formulas=[] if carried else [_updates(problem)],
         merging=False,
