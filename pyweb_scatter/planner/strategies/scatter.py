@@ -115,12 +115,13 @@ def _best(build: Builder, problem: Problem, address: Address, usable: list[str])
 
 def _small_table(build: Builder, problem: Problem, has_atomics: bool) -> bool:
     """Each window goes through all the rows, which pays only for a few windows."""
-    buckets = tables.one_bucket(build, problem)
     if problem.terms >= build.tuning.partition_terms:
         most = 1 if is_costly(problem.updates) else 3 if problem.cell_words == 1 else 2
-    else:
-        most = 1 if has_atomics else 4  # Any other strategy takes at least four passes.
-    return buckets.windows <= most
+    elif has_atomics:
+        most = 1
+    else:  # Any other strategy takes at least four passes.
+        most = 4 if problem.terms <= 4 * build.tuning.helper_terms else 2
+    return tables.one_bucket(build, problem).windows <= most
 
 
 def _partition_pays(build: Builder, problem: Problem, address: Address, has_atomics: bool) -> bool:

@@ -17,6 +17,7 @@ _TABLE_STEP = 4096
 _WANTED_COPIES = 8
 """A single table that takes exchanges gets room for this many copies: see scatter/table."""
 _LEAST_BUCKET_TERMS = 2048
+"""A software adapter takes long over a workgroup, however little it has to do."""
 _RADIX_STEP = 1024
 """A partition is compiled for a multiple of this many buckets, so that most share one kernel."""
 
