@@ -41,12 +41,8 @@ def scatter(build: Builder, task: ScatterTask, indices: Expression, updates: Exp
 
     build.begin(address)
     usable = usable_strategies(build, problem)
-    name = (
-        build.tuning.strategy
-        if build.tuning.strategy in usable
-        else _best(build, problem, address, usable)
-    )
-    assert name
+    forced = build.tuning.strategy
+    name = forced if forced in usable else _best(build, problem, address, usable)
     if name == "direct":
         uniforms = {"rivals": 0 if problem.unique else problem.rows}
         merge(

@@ -55,6 +55,8 @@ def count_digits(
     `key` is WGSL for the key of `row`.
     """
     uniforms = round_._asdict()
+    if into:
+        rest["buffers"] = {"entries": into}
     build.dispatch(
         "sort/entries" if into else "sort/count",
         round_.spans * rest.get("workgroup", WORKGROUP),
@@ -64,7 +66,6 @@ def count_digits(
         key=key,
         items=1 if costly else _COUNTED_ITEMS,
         records=bool(into),
-        **({"buffers": {"entries": into}} if into else {}),
         **rest,
     )
     team = min(1 << (round_.spans // _LEAST_ITEMS).bit_length(), WORKGROUP)

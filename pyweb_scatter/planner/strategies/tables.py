@@ -25,7 +25,7 @@ _RADIX_STEP = 1024
 class Buckets(NamedTuple):
     """How the slots are cut up."""
 
-    count: int
+    number: int
     slots: int
     """In one bucket. In a partition, that is a power of two or three times one."""
     cells: int
@@ -99,14 +99,14 @@ def in_workgroups(build: Builder, problem: Problem, address: Address) -> None:
 def partitioned(build: Builder, problem: Problem, address: Address) -> None:
     """Moves the rows into buckets of neighbouring slots, each small enough for a table or a few."""
     tuning, buckets = build.tuning, many_buckets(build, problem)
-    radix = ceil_div(buckets.count, _RADIX_STEP) * _RADIX_STEP
+    radix = ceil_div(buckets.number, _RADIX_STEP) * _RADIX_STEP
     lanes, entry_bytes = _most_lanes(build), _entry_bytes(problem)
     items = 1 << (max(4 * tuning.tile_words // entry_bytes, 1).bit_length() - 1)
     room = (build.limits.workgroup_bytes - 4 * radix - PREFIX_BYTES - 16) // entry_bytes
     round_ = first_round(
         build,
         problem.rows,
-        buckets.count,
+        buckets.number,
         lanes=lanes,
         most_items=items,
         most_spans=tuning.partition_spans,
@@ -121,7 +121,7 @@ def partitioned(build: Builder, problem: Problem, address: Address) -> None:
     carried = _carried_words(problem)
 
     build.scratch("entries", entry_bytes * problem.rows)
-    build.scratch("ranges", 8 * (buckets.count + 1))
+    build.scratch("ranges", 8 * (buckets.number + 1))
     count_digits(build, round_, radix, "slot_of(row)", is_costly(address.indices), **shared)
     build.dispatch(
         "scatter/partition",
@@ -144,7 +144,7 @@ def _reduce(build: Builder, problem: Problem, buckets: Buckets, address: Address
     """Takes the rows through `address` or, without one, from the buffer "entries"."""
     accumulator = problem.accumulator
     helpers = buckets.helpers(problem.rows)
-    owners = 0 if address and helpers else buckets.count
+    owners = 0 if address and helpers else buckets.number
     carried = 0 if address else _carried_words(problem)
     build.scratch("partials", _partials_bytes(problem, buckets))
 
@@ -155,12 +155,12 @@ def _reduce(build: Builder, problem: Problem, buckets: Buckets, address: Address
     costly = (address and is_costly(address.indices)) or (
         not carried and is_costly(problem.updates)
     )
-    common = problem.context(problem.number_bytes) | {
+    common: dict[str, Any] = problem.context(problem.number_bytes) | {
         "uniforms": {
             "rows": problem.rows,
             "width": problem.row_cells,
             "cells": problem.cells,
-            "buckets": buckets.count,
+            "buckets": buckets.number,
             "bucket_slots": buckets.slots,
             "windows": buckets.windows,
             "window_cells": buckets.window_cells,
@@ -247,7 +247,7 @@ def _most_table_words(build: Builder) -> int:
 
 def _table_words(build: Builder, problem: Problem, buckets: Buckets) -> int:
     words = buckets.window_cells * problem.cell_words
-    if buckets.count == 1 and problem.exchanges:
+    if buckets.number == 1 and problem.exchanges:
         words *= _WANTED_COPIES
     return min(ceil_div(words, _TABLE_STEP) * _TABLE_STEP, _most_table_words(build))
 
