@@ -145,6 +145,13 @@ def assert_same(got, expected, match="bits"):
         assert repr(got) == repr(expected)
 
 
+async def _forget_failures():
+    """Each bad index array is a failure of its own, which a later wait would raise."""
+    while True:
+        with suppress(IndexError, ValueError):
+            return await ps.synchronize()
+
+
 async def _compare(statement, theirs, mine, match):
     expected, got = _attempt(statement, theirs), _attempt(statement, mine)
     if isinstance(got, Exception) and not isinstance(expected, Exception):
@@ -158,6 +165,7 @@ async def _compare(statement, theirs, mine, match):
         got = await _read(got)
         await ps.synchronize()
     except next(kind for kind in ERRORS if isinstance(expected, kind)):
+        await _forget_failures()
         return
     except ERRORS as error:
         raise AssertionError(f"raised {error!r}; NumPy raised {expected!r}") from error
@@ -184,8 +192,7 @@ async def agree(source, match="bits", /, **operands):
                     assert_same(await array.numpy(), theirs[name], match)
     except Exception as error:
         error.add_note(f"in: {step}")
-        with suppress(*ERRORS):
-            await ps.synchronize()  # Or the next test would raise it.
+        await _forget_failures()
         raise
 
 
