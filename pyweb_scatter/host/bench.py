@@ -83,7 +83,11 @@ def bench(
         print(f"PyTorch {torch}", file=sys.stderr)
     for row in report["workloads"]:
         if trial := trials.pop(row["name"], None):
-            row["results"] |= trial.result().measure(row, timing.BATCH_SECONDS[preset])
+            try:
+                row["results"] |= trial.result().measure(row, timing.BATCH_SECONDS[preset])
+            except Exception as error:  # One workload's failure should not cost the others.
+                note = f"{type(error).__name__}: {error}"[:300]
+                row["results"]["torch"] = {"status": "failed", "note": note}
             save()
     report["partial"] = False
     save()
