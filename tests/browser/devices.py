@@ -3,6 +3,7 @@
 from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
 
+import safari
 from samples import request_device
 
 import pyweb_scatter as ps
@@ -25,6 +26,7 @@ async def own_device(patch="() => {}", **tunables):
         result = run_js(patch)(device)
         await ps.init(device=device)
         yield result
+        assert not safari.faults_on_the_device()
     finally:
         session.active, settings.current = usual
         device.destroy()
