@@ -1,6 +1,8 @@
 """The parts of the benchmark that need no GPU."""
 
 import asyncio
+import time
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -8,6 +10,7 @@ import pytest
 from pyweb_scatter.benchmark import baseline, reports, targets, timing
 from pyweb_scatter.benchmark.captions import caption
 from pyweb_scatter.benchmark.workloads import GROUPS, WORKLOADS, fingerprint, select
+from pyweb_scatter.host.turns import Turns
 
 
 @pytest.mark.parametrize("workload", select("tiny", []), ids=lambda workload: workload.name)
@@ -107,3 +110,23 @@ def test_each_program_gets_a_page_to_itself():
     planned = ["program_kmeans", "program_zoom", "gather_embed", "add_points", "add_scalar"]
     report = {"planned": planned, "workloads": [{"name": "add_points"}]}
     assert reports.parts_left(report) == [planned[:1], planned[1:2], planned[2::2]]
+
+
+def test_nothing_gets_ready_while_something_is_timed():
+    turns, busy, beside_timing = Turns(), [], []
+
+    def part(number):
+        for _ in range(20):
+            with turns.to_get_ready():
+                busy.append(number)
+                time.sleep(0.001)
+                busy.remove(number)
+            with turns.to_time():
+                busy.append(number)
+                time.sleep(0.001)
+                beside_timing.append(len(busy) - 1)
+                busy.remove(number)
+
+    with ThreadPoolExecutor(4) as threads:
+        list(threads.map(part, range(4)))
+    assert beside_timing == [0] * 80

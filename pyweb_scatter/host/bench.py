@@ -6,14 +6,16 @@ import os
 import sys
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from pathlib import Path
-from threading import Event, Lock
+from threading import Event
 from typing import Any
 
 from ..benchmark import reports, timing
 from ..benchmark.reports import Report, Row
 from ..benchmark.workloads import GROUPS, PRESETS, WORKLOADS, select
 from . import HostError, runtime, torch_bench
+from .turns import Turns
 
 _MEASURES = {
     "resident_ms": "Inputs and result on the GPU, ms a call",
@@ -69,11 +71,12 @@ def bench(
         report = browser.call("benchmark.begin", preset, patterns, peers and web_peers, numpy_calls)
         report |= browser.call("benchmark.ceilings", preset)
     torch = torch_bench.describe() if peers else None
-    background = ThreadPoolExecutor(1)
+    background, turns = ThreadPoolExecutor(1), Turns()
+    torch_trial = turns.to_get_ready()(torch_bench.Trial)
     try:
         chosen = filter(torch_bench.takes_part, select(preset, patterns) if torch else [])
-        trials = {w.name: background.submit(torch_bench.Trial, w) for w in chosen}
-        _time_in_browsers(report, save)
+        trials = {w.name: background.submit(torch_trial, w) for w in chosen}
+        _time_in_browsers(report, save, turns)
     except BaseException:
         background.shutdown(cancel_futures=True)
         raise
@@ -100,15 +103,18 @@ def bench(
     )
 
 
-def _time_in_browsers(report: Report, save: Callable[[], None]) -> None:
-    """Each part gets a new browser. Several get ready side by side, but only one times at once."""
-    turn, stopped = Lock(), Event()
+def _time_in_browsers(report: Report, save: Callable[[], None], turns: Turns) -> None:
+    """Each part gets a new browser."""
+    stopped = Event()
 
     def time_part(names: list[str]) -> None:
-        with runtime.start(peers=report["with_peers"]) as browser:
+        with ExitStack() as cleanup:
+            with turns.to_get_ready():
+                browser = cleanup.enter_context(runtime.start(peers=report["with_peers"]))
             for name in names:
-                browser.call("benchmark.prepare", name, settings)
-                with turn:
+                with turns.to_get_ready():
+                    browser.call("benchmark.prepare", name, settings)
+                with turns.to_time():
                     if stopped.is_set():
                         return
                     done = len(report["workloads"])
