@@ -13,12 +13,12 @@ from .array import DeviceArray
 from .planner.call import Call
 from .runtime import launch, rehearsal, session
 from .runtime.running import about_to_change
-from .runtime.values import Operand, Storage
+from .runtime.values import Storage, in_buffer
 
 _P = ParamSpec("_P")
 
 _MOST_SIGNATURES = 256
-_PLAIN_TYPES = (str, int, bool, type(None))
+_PLAIN_TYPES = {str, int, bool, type(None)}
 
 
 @dataclass(slots=True)
@@ -55,20 +55,26 @@ def _signature(args: tuple[Any, ...], kwargs: dict[str, Any], storages: list[Sto
     """None unless every argument is a plain option or a whole stored array. Fills `storages`."""
     if rehearsal.active:
         return None
+    home = session.active
     parts: list[Any] = [*kwargs]
     for value in (*args, *kwargs.values()):
-        kind = type(value)
-        if kind is DeviceArray and (x := value._operand) and value._role != "read-only":
-            storage = x.storage
-            is_whole = x.form is storage.form or x.is_whole
-            if not (is_whole and storage.handle and storage.session is session.active):
+        if type(value) is not DeviceArray:
+            if type(value) not in _PLAIN_TYPES:
                 return None
-            storages.append(storage)
-            parts += x.form, storages.index(storage), storage.borrowed
-        elif kind in _PLAIN_TYPES:
             parts.append(value)
-        else:
+            continue
+        x = value._operand
+        if x is None or value._role == "read-only":
             return None
+        storage = x.storage
+        is_whole = x.form is storage.form or x.is_whole
+        if not (is_whole and storage.handle and storage.session is home):
+            return None
+        parts.append(x.form)
+        seen = storage in storages
+        storages.append(storage)
+        if seen or storage.borrowed:
+            parts.append((storages.index(storage), storage.borrowed))
     return tuple(parts)
 
 
@@ -87,8 +93,7 @@ def _repeat(precedent: _Precedent, storages: list[Storage], out: Any) -> DeviceA
     inputs = [storages[k].handle for k in precedent.inputs]
     if precedent.output is None:
         (handle,) = launch.queue(home, call, (0,), inputs, precedent.words)
-        form = call.results[0]
-        return DeviceArray(Operand(Storage(home, form, "load").hold(home, handle), form))
+        return DeviceArray(in_buffer(home, call.results[0], handle))
     about_to_change(storages[precedent.output])
     launch.queue(home, call, (storages[precedent.output].handle,), inputs, precedent.words)
     result: DeviceArray = out

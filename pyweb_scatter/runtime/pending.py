@@ -17,7 +17,7 @@ from . import launch as launching
 from . import rehearsal
 from .launch import launch, store
 from .rehearsal import Rehearsal, current
-from .values import Operand, Storage
+from .values import Operand, Storage, in_buffer
 
 _MOST_REPEATED_COST = 8
 """A result is stored once computing it for each of its uses would cost more than this."""
@@ -56,8 +56,8 @@ def defer(op: str, form: Form, args: tuple[Operand, ...], detail: Any, cost: int
             use(arg, form.size)
         cost += source.cost
         steps += source.steps
-        if source.inputs:
-            inputs = inputs | source.inputs if inputs else source.inputs
+        if source.op != "scalar" and (more := source.inputs or source.count_inputs()):
+            inputs = inputs | more if inputs else more
         volatile = volatile or source.shared
     storage = Storage(session, form, op, args, detail, cost, steps)
     storage.inputs = inputs
@@ -106,7 +106,7 @@ def detach_readers(storage: Storage) -> None:
         return
     session, form = current(), storage.form
     (handle,) = launch(session, copy_buffer, None, (), (form,), {"data": storage})
-    snapshot = Storage(session, form, "load").hold(session, handle)
+    snapshot = in_buffer(session, form, handle).storage
     for reader in readers:
         reader.args = tuple(
             replace(arg, storage=snapshot) if arg.storage is storage else arg for arg in reader.args
@@ -141,12 +141,12 @@ def rehearse() -> Iterator[Rehearsal]:
 def _narrow(storage: Storage) -> None:
     """Stores the argument that reads the most buffers, which a running total would hold on to."""
     sources = [arg.storage for arg in storage.args]
-    widest = max(sources, key=lambda source: len(source.inputs))
+    widest = max(sources, key=lambda source: len(source.count_inputs()))
     if _has_room(widest):
         storage.cost -= widest.cost - 1
         storage.steps -= widest.steps - 1
         store(widest)
-        storage.inputs = _NO_INPUTS.union(*(source.inputs for source in sources))
+        storage.inputs = _NO_INPUTS.union(*(source.count_inputs() for source in sources))
 
 
 def _has_room(storage: Storage) -> bool:

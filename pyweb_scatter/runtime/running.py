@@ -11,7 +11,7 @@ from . import views
 from .launch import launch, store
 from .pending import detach_readers, use
 from .rehearsal import current
-from .values import Operand, Storage, places, whole
+from .values import Operand, Storage, in_buffer, places, whole
 
 
 def compute(
@@ -21,7 +21,7 @@ def compute(
     session = current()
     _note_uses(operands)
     (handle,) = launch(session, strategy, task, operands, (result,), _bound(buffers))
-    return Operand(Storage(session, result, "load").hold(session, handle), result)
+    return in_buffer(session, result, handle)
 
 
 def compute_several(
@@ -30,10 +30,7 @@ def compute_several(
     session = current()
     _note_uses(operands)
     handles = launch(session, strategy, task, operands, results)
-    return [
-        Operand(Storage(session, form, "load").hold(session, handle), form, 0)
-        for form, handle in zip(results, handles, strict=True)
-    ]
+    return [in_buffer(session, *made) for made in zip(results, handles, strict=True)]
 
 
 def write(

@@ -8,7 +8,7 @@ from . import session
 from .launch import store
 from .pending import detach_readers
 from .session import Session
-from .values import Operand, Storage
+from .values import Operand, Storage, in_buffer
 
 _shared: WeakValueDictionary[tuple[Session, int], Storage] = WeakValueDictionary()
 """By handle. One buffer has one Storage, so that overlap shows."""
@@ -37,7 +37,7 @@ def borrow(buffer: Any, form: Form) -> Operand:
     handle = home.connection.borrow(buffer, form.nbytes)
     storage = _shared.get((home, handle))
     if storage is None:
-        storage = _shared[home, handle] = Storage(home, form, "load").hold(home, handle)
+        storage = _shared[home, handle] = in_buffer(home, form, handle).storage
         storage.shared = storage.borrowed = True
     elif form.nbytes > storage.form.nbytes:
         storage.form = form

@@ -45,8 +45,8 @@ class Storage:
     """Whether the buffer is JavaScript's own, so that even its padding must stay as it is."""
     verdicts: "Mapping[Hashable, Operand]" = MappingProxyType({})
     """The checks that it has had as indices, until it is written to."""
-    inputs: frozenset[int] = frozenset()
-    """A number for each buffer that computing it would bind."""
+    inputs: frozenset[int] | None = None
+    """A number for each buffer that computing it would bind, once `count_inputs` is called."""
 
     def __init__(
         self,
@@ -76,8 +76,13 @@ class Storage:
         self.session, self.handle = session, handle
         self.op, self.args, self.detail = "load", (), None
         self.cost = self.steps = 1
-        self.inputs = frozenset((next(_serial),)) if self.form.size else frozenset()
+        self.inputs = None
         return self
+
+    def count_inputs(self) -> frozenset[int]:
+        if self.inputs is None:
+            self.inputs = frozenset((next(_serial),) if self.handle and self.form.size else ())
+        return self.inputs
 
     def __del__(self) -> None:
         if self.handle > 0:
@@ -109,6 +114,13 @@ class Operand:
             and (self.offset, a.dtype, a.shape) == (other.offset, b.dtype, b.shape)
             and ((a.dense and b.dense) or a.strides == b.strides)
         )
+
+
+def in_buffer(session: Session | Rehearsal, form: Form, handle: int) -> Operand:
+    """All of a new storage, which frees the buffer when it goes."""
+    storage = Storage(session, form, "load")
+    storage.handle = handle
+    return Operand(storage, form)
 
 
 def whole(storage: Storage) -> Operand:
@@ -143,8 +155,7 @@ _shared_constant = lru_cache(1024)(_constant)
 
 def placeholder(shape: Shape, dtype: DType) -> Operand:
     """An array with no memory behind it, good only for a rehearsal."""
-    rehearsal = Rehearsal()
-    return whole(Storage(rehearsal, form_of(dtype, shape), "load").hold(rehearsal, NO_BUFFER))
+    return in_buffer(Rehearsal(), form_of(dtype, shape), NO_BUFFER)
 
 
 def places(shape: Shape, strides: Shape | None = None, offset: int = 0) -> Operand:

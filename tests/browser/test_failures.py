@@ -17,7 +17,7 @@ from pyweb_scatter.planner.plan import Kernel
 from pyweb_scatter.planner.strategies.grouping import group
 from pyweb_scatter.planner.strategies.scatter import STRATEGIES
 from pyweb_scatter.runtime import reading, running, session
-from pyweb_scatter.runtime.values import Storage, whole
+from pyweb_scatter.runtime.values import in_buffer
 
 pytestmark = pytest.mark.webgpu
 
@@ -183,9 +183,7 @@ async def test_a_shader_that_does_not_compile():
         before = data.copy()
         handles = [x._operand.storage.handle for x in (indices, data)]
         (result,) = connection.run(handle, [0], handles, [])
-        broken = DeviceArray(
-            whole(Storage(None, data[:1]._form, "load").hold(session.active, result))
-        )
+        broken = DeviceArray(in_buffer(session.active, data[:1]._form, result))
         for array in (broken.copy(), broken):
             with pytest.raises(ps.WebGPUError, match='compiling the shader "gather" failed'):
                 await array.numpy()
