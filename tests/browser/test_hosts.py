@@ -89,6 +89,23 @@ def test_without_jspi(new_page, blank):
     assert awaited == "[6]"
 
 
+def test_programs_that_do_not_wait_run_without_jspi(new_page, blank):
+    page = new_page(blank)
+    page.evaluate("delete WebAssembly.Suspending, delete WebAssembly.promising")
+    code = """
+    import numpy, pyweb_scatter as ps, pyweb_scatter.numpy as np
+    from pyweb_scatter.benchmark import baseline, programs, workloads
+    await ps.init()
+    for name in "kmeans groupby attention pagerank particles conjugate_gradient embeddings".split():
+        program, inputs = getattr(programs, name), programs.make(name, 1 / 512)
+        resident = {key: np.asarray(x) for key, x in workloads.arrays(inputs).items()}
+        got = [await y.numpy() for y in baseline.outputs(program(np, **inputs | resident))]
+        assert not baseline.program_difference(tuple(got), program(numpy, **inputs)), name
+    ps.js_bridge.can_block()
+    """
+    assert run_python(page, code) is False
+
+
 def test_the_first_call_starts_the_gpu_or_says_that_there_is_no_webgpu(new_page, blank):
     without, restored = run_python(
         new_page(blank),
