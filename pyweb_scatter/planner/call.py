@@ -34,13 +34,19 @@ class Call:
     writing: Writing
 
     def plan(self, limits: Limits) -> Plan:
-        for form in self.results:
-            check_size("the result", form, limits)
-        outputs = {f"out{k or ''}": form.nbytes for k, form in enumerate(self.results)}
-        build = Builder(limits, tuning.current, outputs, guarded=self.writing != "new")
-        name = self.strategy(build, self.task, *self.expressions)
-        inputs = (*map(input_name, range(self.fused_inputs)), *self.buffers)
-        return build.finish(name, inputs, overwrites=self.writing != "update")
+        return _plan(self, limits, tuning.current)
+
+
+@lru_cache(1)
+def _plan(call: Call, limits: Limits, tunables: tuning.Tuning) -> Plan:
+    """The last is kept, since a launch first asks whether a plan fits and then for the plan."""
+    for form in call.results:
+        check_size("the result", form, limits)
+    outputs = {f"out{k or ''}": form.nbytes for k, form in enumerate(call.results)}
+    build = Builder(limits, tunables, outputs, guarded=call.writing != "new")
+    name = call.strategy(build, call.task, *call.expressions)
+    inputs = (*map(input_name, range(call.fused_inputs)), *call.buffers)
+    return build.finish(name, inputs, overwrites=call.writing != "update")
 
 
 call_of = lru_cache(2048)(Call)
