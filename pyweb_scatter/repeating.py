@@ -61,7 +61,7 @@ def _signature(args: tuple[Any, ...], kwargs: dict[str, Any], storages: list[Sto
         if type(value) is not DeviceArray:
             if type(value) not in _PLAIN_TYPES:
                 return None
-            parts.append(value)
+            parts += type(value), value  # True equals 1, but has another dtype.
             continue
         x = value._operand
         if x is None or value._role == "read-only":

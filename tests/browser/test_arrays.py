@@ -130,3 +130,9 @@ async def test_a_repeated_call_takes_its_own_arrays_and_keeps_its_checks():
     updates.release()
     with pytest.raises(ValueError, match="updates was released"):
         ps.scatter_nd(x, rows, updates, reduction="add", out=x)
+
+
+async def test_a_repeated_call_tells_true_from_one():
+    segment = ps.full((), 0)
+    for value in (1, True, 1):
+        assert ps.segment_reduce(value, segment, 1).dtype == np.asarray(value).dtype
