@@ -10,7 +10,6 @@ from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
 from ..inputs import to_shape
 from ..planner.forms import check_count
 from ..runtime import views
-from ..runtime.running import reshape
 from .interop import Interop
 
 
@@ -30,7 +29,7 @@ class Shapes(Interop):
         if not self.size:
             check_count("the result", new)
         view = views.reshaped(self._live(), new)
-        return self._view(view) if view else type(self)(reshape(self._usable(), new), "array")
+        return self._view(view) if view else self.copy().reshape(new)
 
     def ravel(self) -> Self:
         """The elements in one dimension: a view if they lie in order, else a copy."""

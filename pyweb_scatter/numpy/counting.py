@@ -15,7 +15,7 @@ from ..planner.layout import take
 from ..runtime.arithmetic import cast
 from ..runtime.lookups import unless
 from ..runtime.operands import host_array
-from ..runtime.values import Operand, scalar
+from ..runtime.values import INT32, Operand, scalar
 from .creation import arange, array, asarray
 from .elementwise import where
 
@@ -68,7 +68,7 @@ def histogram(
     if _is_count(bins) and (range is not None or not x.size) and not holds_arrays(range):
         edges = asarray(np.histogram_bin_edges(np.empty(0, x.dtype), bins, range))
     else:
-        edges = _edges(x, bins, range, x.dtype if x.dtype.kind == "f" else _FLOAT64)
+        edges = _edges(x, bins, range)
     values = None if weights is None else weights._usable()
     counts = _count(_bin_of(x, edges)._usable(), values, len(edges) - 1)
     if weights is not None:
@@ -115,7 +115,7 @@ def _count(ids: Operand, weights: Operand | None, length: int, strict: bool = Fa
     """Unless `strict`, ids out of range are left out."""
     if weights and weights.form.dtype.kind == "c":
         raise TypeError(f"weights has dtype {weights.form.dtype}; expected a real dtype")
-    values = cast(weights, _FLOAT64) if weights else scalar(1, np.dtype(np.int32))
+    values = cast(weights, _FLOAT64) if weights else scalar(1, INT32)
     lookup = lookup_of(take((length,), ids.form.shape, 0), strict, False)
     totals = calls.reduce_by_id((length,), lookup, {"x": ids, "weights": values}, None)
     return totals if weights else totals.astype(INTP, copy=False)
@@ -137,10 +137,10 @@ def _is_count(bins: Any) -> bool:
 def _edges_2d(x: DeviceArray, bins: Any, ends: Any) -> DeviceArray:
     if _is_count(bins) and (ends is not None or not x.size) and not holds_arrays(ends):
         return asarray(np.histogramdd(np.empty((0, 1)), [bins], [ends])[1][0])
-    return _edges(x, bins, ends, x.dtype if x.dtype.kind == "f" else _FLOAT64)
+    return _edges(x, bins, ends)
 
 
-def _edges(x: DeviceArray, bins: Any, ends: Any, dtype: np.dtype[Any]) -> DeviceArray:
+def _edges(x: DeviceArray, bins: Any, ends: Any) -> DeviceArray:
     """The edges that are given, or else those of equal bins between `ends` or the extremes."""
     if not _is_count(bins):
         edges = _real(bins, "bins")
@@ -152,6 +152,7 @@ def _edges(x: DeviceArray, bins: Any, ends: Any, dtype: np.dtype[Any]) -> Device
     count = operator.index(bins)
     if count < 1:
         raise ValueError(f"bins is {count}; expected 1 or more")
+    dtype = x.dtype if x.dtype.kind == "f" else _FLOAT64
     low, high = (asarray(end, dtype) for end in ((x.min(), x.max()) if ends is None else ends))
     low, high = where(low == high, low - 0.5, low), where(low == high, high + 0.5, high)
     # As `numpy.linspace` computes them.

@@ -54,7 +54,8 @@ def _along_axis(arr: DeviceArray, indices: Any, axis: int | None) -> Selection:
     if len(picks.form.shape) != arr.ndim:
         raise ValueError(f"indices has shape {picks.form.shape}; expected {arr.ndim} dimensions")
     extents, strides = list(x.form.shape), list(x.form.strides)
-    size, stride, extents[axis] = extents[axis], strides[axis], 1
+    size, stride = extents[axis], strides[axis]
+    extents[axis], strides[axis] = 1, 0
     try:
         shape = np.broadcast_shapes(tuple(extents), picks.form.shape)
     except ValueError:
@@ -64,9 +65,6 @@ def _along_axis(arr: DeviceArray, indices: Any, axis: int | None) -> Selection:
         ) from None
     check_count("the selection", shape)
     source = views.broadcast(views.restride(x, tuple(extents), tuple(strides)), shape)
-    source = views.restride(
-        source, shape, tuple(0 if k == axis else s for k, s in enumerate(source.form.strides))
-    )
     return Selection(source, [Index(picks, size, stride, axis if source.form.size else None)], 0)
 
 

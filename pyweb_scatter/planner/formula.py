@@ -15,6 +15,7 @@ from .expression import Expression, input_name
 from .plan import PerCall
 from .terms import Dim, Term, merge_axes, terms_of
 
+_MOST_REPEATED_COST = 12
 _TYPES = {8: "vec2u", 16: "vec4u"}
 _BINDING_NAMES = {8: "pairs", 16: "quads"}
 
@@ -37,6 +38,11 @@ def cost_of(expression: Expression) -> int:
     """Roughly, the instructions for one element."""
     terms = terms_of(expression, expression.form.shape)
     return sum(cost_of_step(term.op, term.detail, term.dtype) for term in terms)
+
+
+def is_costly(expression: Expression) -> bool:
+    """Whether to write it only once in a kernel: compiling copies takes longer than they save."""
+    return cost_of(expression) > _MOST_REPEATED_COST
 
 
 def cost_of_step(op: str, detail: Any, dtype: DType) -> int:

@@ -77,7 +77,7 @@ def cast(x: Operand, dtype: DType) -> Operand:
 
 def as_it_is_now(x: Operand) -> Operand:
     """A pending copy, which later writes to `x` do not reach."""
-    return defer("after", dense_form(x.form), (x,), None, 0)
+    return after(x)
 
 
 def after(x: Operand, *earlier: Operand) -> Operand:

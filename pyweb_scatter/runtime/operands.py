@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from .. import inputs
 from ..dtypes import DType, check_cast, supported
 from ..planner.address import Lookup, lookup_of
-from ..planner.forms import check_size, form_of
+from ..planner.forms import Form, check_size, form_of
 from . import rehearsal, session
 from .arithmetic import cast
 from .rehearsal import Rehearsal, current
@@ -21,9 +21,8 @@ class Holder:
 
     __slots__ = ("__weakref__", "_form", "_operand")
 
-    def __init__(self, operand: Operand) -> None:
-        self._operand: Operand | None = operand
-        self._form = operand.form
+    _operand: Operand | None
+    _form: Form
 
     def _live(self, name: str = "the array") -> Operand:
         if self._operand is None:

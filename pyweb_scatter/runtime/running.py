@@ -2,9 +2,8 @@
 
 from collections.abc import Hashable, Mapping
 
-from ..dtypes import Shape
 from ..planner.call import Strategy, Writing
-from ..planner.forms import Form, dense_form, form_of
+from ..planner.forms import Form, dense_form
 from ..planner.strategies import mapping, moves
 from ..planner.strategies.mapping import Combination
 from . import views
@@ -103,12 +102,6 @@ def copy(x: Operand) -> Operand:
     return compute(mapping.map_elements, None, dense_form(x.form), x)
 
 
-def reshape(x: Operand, shape: Shape) -> Operand:
-    """A view if there is one, else a copy."""
-    view = views.reshaped(x, shape)
-    return view or Operand(copy(x).storage, form_of(x.form.dtype, shape), 0)
-
-
 def _note_uses(operands: tuple[Operand, ...]) -> None:
     for operand in operands:
         if operand.storage.args:
@@ -119,6 +112,6 @@ def _bound(buffers: Mapping[str, Operand]) -> dict[str, Storage]:
     """A buffer for each operand, which starts with its elements. `launch` does the uploads."""
     bound = {}
     for name, x in buffers.items():
-        storage = x.storage if x.form.dense and not x.offset else copy(x).storage
+        storage = x.storage if x.is_prefix else copy(x).storage
         bound[name] = storage if storage.handle or storage.op == "host" else store(storage)
     return bound

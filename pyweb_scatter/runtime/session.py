@@ -3,21 +3,13 @@
 import asyncio
 from collections.abc import Awaitable
 from copy import deepcopy
-from typing import Any, Protocol
+from typing import Any
 
 from .. import js_bridge, tuning
 from ..errors import WebGPUUnavailableError
 from ..js_bridge import settings
-from ..planner.plan import Limits, Plan
+from ..planner.call import Call
 from ..planner.render import parse_templates
-
-
-class Call(Protocol):
-    """A hashable description of all that a plan depends on."""
-
-    def __hash__(self) -> int: ...
-
-    def plan(self, limits: Limits) -> Plan: ...
 
 
 class Session:

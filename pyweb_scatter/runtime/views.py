@@ -1,4 +1,4 @@
-"""Other forms over the same storage. None of these does any work, except a reshape that must."""
+"""Other forms over the same storage. None of these does any work."""
 
 from collections.abc import Sequence
 from functools import lru_cache

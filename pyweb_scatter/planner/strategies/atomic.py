@@ -2,8 +2,9 @@
 
 from ..address import Address
 from ..builder import Builder, ceil_div
+from ..formula import is_costly
 from ..render import WORKGROUP
-from .merge import Problem, is_costly, merge
+from .merge import Problem, merge
 
 _PAGE_BYTES = 4096
 """See scatter/stripes."""

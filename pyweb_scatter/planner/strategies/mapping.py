@@ -7,10 +7,7 @@ from ..builder import Builder, unit_of
 from ..elementwise import wgsl_of
 from ..expression import Expression, node
 from ..forms import form_of
-from ..formula import cost_of, formula, last_run, type_of
-
-_MOST_UNROLLED_COST = 12
-"""A lane takes several elements only if they are this cheap: each adds to the compile time."""
+from ..formula import formula, is_costly, last_run, type_of
 
 
 class Combination(NamedTuple):
@@ -33,7 +30,7 @@ class Combination(NamedTuple):
 def map_elements(build: Builder, _: None, value: Expression) -> str:
     form = value.form
     unit, items = form.dtype.itemsize, 1
-    if unit >= 4 and cost_of(value) <= _MOST_UNROLLED_COST:
+    if unit >= 4 and not is_costly(value):
         # Rows go in wide units. An array that is one run does not, so that no length is special.
         run = last_run(value, form.shape, range(len(form.shape)))
         unit = unit_of(run * unit) if run < form.size else unit

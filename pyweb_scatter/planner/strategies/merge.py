@@ -9,17 +9,11 @@ from typing import Any
 from ...dtypes import DType, Format, Shape, format_of
 from ..builder import Builder, unit_of
 from ..expression import Expression
-from ..formula import Formula, cost_of, formula, last_run
+from ..formula import Formula, formula, last_run
 from .accumulators import Accumulator, accumulator_for
 
 MOST_LANES = 4
 """The most elements in a unit that is reduced. scatter/stripes keeps as many words together."""
-_MOST_REPEATED_COST = 12
-
-
-def is_costly(expression: Expression) -> bool:
-    """Whether to evaluate it in a loop: compiling it several times takes longer than that saves."""
-    return cost_of(expression) > _MOST_REPEATED_COST
 
 
 @dataclass(frozen=True)

@@ -6,9 +6,10 @@ from ...tuning import STRATEGIES
 from ..address import Address, Lookup
 from ..builder import Builder
 from ..expression import Expression
+from ..formula import is_costly
 from . import tables
 from .atomic import table_bytes, through_atomics
-from .merge import Problem, is_costly, merge, start_result
+from .merge import Problem, merge, start_result
 from .sorting import sorted_runs
 
 __all__ = ["STRATEGIES", "ScatterTask", "scatter"]

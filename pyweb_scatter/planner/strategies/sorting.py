@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 from ..address import Address
 from ..builder import Builder, ceil_div
 from ..expression import Expression
-from ..formula import formula
+from ..formula import formula, is_costly
 from ..render import WORKGROUP
-from .merge import Problem, is_costly, merge
+from .merge import Problem, merge
 
 PREFIX_BYTES = 4 * (WORKGROUP + 16)
 """The workgroup memory of lib/prefix."""

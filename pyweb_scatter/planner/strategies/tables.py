@@ -4,8 +4,8 @@ from typing import Any, NamedTuple
 
 from ..address import Address
 from ..builder import Builder, ceil_div, unit_of
-from ..formula import Formula
-from .merge import Problem, is_costly
+from ..formula import Formula, is_costly
+from .merge import Problem
 from .sorting import PREFIX_BYTES, count_digits, first_round
 
 _ALIGNMENT = 4
