@@ -10,7 +10,9 @@ from .. import inputs
 from ..dtypes import Shape
 from ..errors import out_of_range
 from ..planner.forms import check_count
-from ..runtime import views
+from ..runtime import reading, views
+from ..runtime.arithmetic import as_it_is_now
+from ..runtime.findings import remembered
 from ..runtime.lookups import Index
 from ..runtime.operands import Holder, host_array, index_operand
 from ..runtime.selections import Selection
@@ -172,8 +174,9 @@ def _indices(pick: Pick) -> list[Index]:
     mask, shape, strides = pick.array, pick.shape, pick.strides
     known = mask.storage.detail if mask.storage.op == "scalar" and not shape else host_array(mask)
     if known is None:
-        instead = "use `where`, or `nonzero` with size= and fill_value="
-        flat, _ = Reductions(mask)._true_positions("indexing by a mask", instead=instead)
+        reading.check_allowed()  # Even if the count is known: with new data, this line waits.
+        as_counted = as_it_is_now(mask)  # Another task may write to it during the wait.
+        flat = Reductions._first_true(as_counted, remembered(_wait_for_count, mask))
     else:
         flat = Reductions._first_true(mask, int(np.count_nonzero(known)))
     # Where the axes run on from one another, a flat position needs no dividing up.
@@ -182,3 +185,8 @@ def _indices(pick: Pick) -> list[Index]:
         shape, strides = merged.form.shape, merged.form.strides
     coordinates = (at._usable() for at in flat._unravel(shape))
     return list(map(Index, coordinates, shape, strides))
+
+
+def _wait_for_count(mask: Operand) -> int:
+    instead = "use `where`, or `nonzero` with size= and fill_value="
+    return int(Reductions(mask).sum(dtype=np.int32)._wait("indexing by a mask", instead))

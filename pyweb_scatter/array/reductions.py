@@ -14,8 +14,7 @@ from ..inputs import to_count
 from ..planner.forms import Form, form_of
 from ..planner.strategies import reducing
 from ..planner.strategies.reducing import ReduceTask
-from ..runtime.arithmetic import BOOL, apply, cast, sort_key, where
-from ..runtime.pending import use
+from ..runtime.arithmetic import BOOL, apply, as_it_is_now, cast, sort_key, where
 from ..runtime.running import compute
 from ..runtime.values import INT32, Operand, places, scalar
 from .base import assigned_operand, convert
@@ -146,15 +145,15 @@ class Reductions(Operators):
         pairs = zip(flat._unravel(self.shape), fills, strict=True)
         return tuple(at.astype(INTP)._padded(count, fill) for at, fill in pairs)
 
-    def _true_positions(
-        self, what: str, size: int | None = None, instead: str = "pass size= and fill_value="
-    ) -> tuple[Self, Self | None]:
+    def _true_positions(self, what: str, size: int | None = None) -> tuple[Self, Self | None]:
         """Flat positions. With `size`, only as many as the second result says are meaningful."""
         flags = cast(self._usable(), BOOL)
-        use(flags)  # Counting them is not their last use, so costly flags are stored first.
+        as_counted = as_it_is_now(flags)  # Another task may write to them during the wait.
         count = type(self)(flags).sum(dtype=INT32)
-        length = int(count._wait(what, instead)) if size is None else to_count(size, "size")
-        return self._first_true(flags, length), None if size is None else count
+        if size is not None:
+            return self._first_true(as_counted, to_count(size, "size")), count
+        length = int(count._wait(what, "pass size= and fill_value="))
+        return self._first_true(as_counted, length), None
 
     @classmethod
     def _first_true(cls, flags: Operand, count: int) -> Self:

@@ -13,12 +13,12 @@ from ..planner.address import Lookup
 from ..planner.expression import Position
 from ..planner.forms import dense_form, form_of
 from ..planner.strategies.moves import check_indices
-from . import reading, views
+from . import views
 from .arithmetic import BOOL, after, apply, cast
+from .findings import remembered
 from .launch import store
 from .operands import checked
 from .pending import defer, use
-from .rehearsal import current
 from .running import compute
 from .values import INT32, Operand
 
@@ -26,8 +26,6 @@ _VERDICT = form_of(BOOL, (0,))
 """A check gives an array of no elements, which is only there to have failed or not."""
 _LOOKUP_COST = 4
 """A load from a random place, in instructions."""
-_MOST_VERDICTS = 4
-"""As many are kept with one array of indices."""
 
 
 @dataclass(slots=True)
@@ -54,17 +52,12 @@ def in_range(indices: Operand, size: int, axis: int, wraps: bool = True) -> Oper
     lookup = checked(indices, _strict_lookup(indices.form.shape, size, axis, wraps))
     if not lookup.strict:
         return indices
-    storage = indices.storage
-    # A loop checks its indices once. But a failure that has been raised is over, and a call that
-    # repeats it must fail anew.
-    key = lookup.layout, wraps, indices.form, indices.offset, current(), reading.failures_raised
-    verdict = storage.verdicts.get(key)
-    if not verdict:
-        use(indices)  # The check is not their last use, so costly indices are stored first.
-        verdict = compute(check_indices, lookup, _VERDICT, indices)
-        if not storage.shared:
-            storage.verdicts = dict([*storage.verdicts.items(), (key, verdict)][-_MOST_VERDICTS:])
-    return after(indices, verdict)
+    return after(indices, remembered(_verdict, indices, lookup))
+
+
+def _verdict(indices: Operand, lookup: Lookup) -> Operand:
+    use(indices)  # The check is not their last use, so costly indices are stored first.
+    return compute(check_indices, lookup, _VERDICT, indices)
 
 
 def unless(fault: Operand, code: int, x: Operand) -> Operand:

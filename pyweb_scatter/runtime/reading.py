@@ -43,7 +43,7 @@ def read(x: Operand, quiet: bool = False) -> Coroutine[Any, Any, NDArray[Any]]:
 def _start(x: Operand, quiet: bool) -> tuple[list[js_bridge.Read], NDArray[Any]]:
     """What to wait for, and the array that is full by then."""
     global reads
-    _check_allowed()
+    check_allowed()
     storage = x.storage
     if not isinstance(store(storage).session, Session):
         raise ValueError("op reads from the GPU; expected one that `explain` can plan unseen")
@@ -69,7 +69,7 @@ def _start(x: Operand, quiet: bool) -> tuple[list[js_bridge.Read], NDArray[Any]]
 
 def wait_for(x: Operand, what: str, instead: str) -> NDArray[Any]:
     """Reads `x`, and blocks. Where that cannot be, the error says to do `what` by `instead`."""
-    _check_allowed()
+    check_allowed()
     if isinstance(store(x.storage).session, Session) and not js_bridge.can_block():
         raise RuntimeError(
             f"{what} must wait for the GPU, and Python cannot wait here (no JSPI, or a "
@@ -89,7 +89,8 @@ def synchronize() -> Coroutine[Any, Any, None]:
     return _when_done([session.synchronize()], None)
 
 
-def _check_allowed() -> None:
+def check_allowed() -> None:
+    """Raises inside `forbid_reads()`."""
     if _forbidden.get():
         raise RuntimeError("this reads from the GPU, inside `forbid_reads()`")
 

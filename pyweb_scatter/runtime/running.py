@@ -55,7 +55,7 @@ def write(
 
 def about_to_change(storage: Storage) -> None:
     detach_readers(storage)
-    storage.changed, storage.verdicts = True, {}
+    storage.changed, storage.findings = True, {}
 
 
 def can_overwrite(out: Operand) -> bool:
