@@ -12,8 +12,8 @@ from ..errors import out_of_range
 from ..planner.forms import check_count
 from ..runtime import reading, views
 from ..runtime.arithmetic import as_it_is_now
-from ..runtime.findings import remembered
 from ..runtime.lookups import Index
+from ..runtime.memos import remembered
 from ..runtime.operands import Holder, host_array, index_operand
 from ..runtime.selections import Selection
 from ..runtime.values import Operand

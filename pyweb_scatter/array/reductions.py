@@ -148,7 +148,9 @@ class Reductions(Operators):
     def _true_positions(self, what: str, size: int | None = None) -> tuple[Self, Self | None]:
         """Flat positions. With `size`, only as many as the second result says are meaningful."""
         flags = cast(self._usable(), BOOL)
-        as_counted = as_it_is_now(flags)  # Another task may write to them during the wait.
+        # Another task may write to the flags during the wait. As one more use of them, the copy
+        # also has costly flags stored before they are counted.
+        as_counted = as_it_is_now(flags)
         count = type(self)(flags).sum(dtype=INT32)
         if size is not None:
             return self._first_true(as_counted, to_count(size, "size")), count

@@ -15,8 +15,8 @@ from ..planner.forms import dense_form, form_of
 from ..planner.strategies.moves import check_indices
 from . import views
 from .arithmetic import BOOL, after, apply, cast
-from .findings import remembered
 from .launch import store
+from .memos import remembered
 from .operands import checked
 from .pending import defer, use
 from .running import compute

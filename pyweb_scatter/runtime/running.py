@@ -55,7 +55,7 @@ def write(
 
 def about_to_change(storage: Storage) -> None:
     detach_readers(storage)
-    storage.changed, storage.findings = True, {}
+    storage.changed, storage.memos = True, {}
 
 
 def can_overwrite(out: Operand) -> bool:

@@ -26,7 +26,7 @@ def lend(x: Operand) -> Any:
         raise ValueError("this array was made inside `explain`, and has no buffer")
     if home is session.active:
         detach_readers(storage)
-    storage.shared, storage.findings = True, {}
+    storage.shared, storage.memos = True, {}
     _shared[home, storage.handle] = storage
     return home.connection.lend(storage.handle)
 

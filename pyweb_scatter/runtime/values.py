@@ -43,8 +43,8 @@ class Storage:
     """Whether JavaScript holds the buffer too, and could write to it at any time."""
     borrowed = False
     """Whether the buffer is JavaScript's own, so that even its padding must stay as it is."""
-    findings: Mapping[Hashable, Any] = MappingProxyType({})
-    """What is known of its values: see findings.py."""
+    memos: Mapping[Hashable, Any] = MappingProxyType({})
+    """What is known of its values: see memos.py."""
     inputs: frozenset[int] | None = None
     """A number for each buffer that computing it would bind, once `count_inputs` is called."""
 
