@@ -3,7 +3,7 @@
 import ast
 import warnings
 from concurrent.futures import Future
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from math import prod
 from textwrap import dedent
@@ -194,6 +194,14 @@ async def agree(source, match="bits", /, **operands):
         error.add_note(f"in: {step}")
         await _forget_failures()
         raise
+
+
+@contextmanager
+def counting(key):
+    """Gives a list, which then holds the growth of `ps.info()[key]`."""
+    growth, before = [], ps.info()[key]
+    yield growth
+    growth.append(ps.info()[key] - before)
 
 
 def where_python_cannot_wait(function):

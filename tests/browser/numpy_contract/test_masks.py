@@ -8,6 +8,8 @@ import pytest
 import pyweb_scatter as ps
 import pyweb_scatter.numpy as np
 
+from .comparing import counting
+
 pytestmark = pytest.mark.webgpu
 
 
@@ -15,11 +17,10 @@ def run_on_both(source):
     """Compares the `x` that `source` leaves with NumPy's. Returns the number of reads."""
     ours, theirs = ({"np": module, "x": module.arange(8)} for module in (np, numpy))
     exec(source, theirs)
-    before = ps.info()["reads"]
-    exec(source, ours)
-    reads = ps.info()["reads"] - before
+    with counting("reads") as reads:
+        exec(source, ours)
     assert ours["x"].tolist() == theirs["x"].tolist()
-    return reads
+    return reads[0]
 
 
 @pytest.mark.parametrize(

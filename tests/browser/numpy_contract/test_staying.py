@@ -1,7 +1,6 @@
 """What stays on the GPU: fusion, uniforms, waiting, failures and display."""
 
 import gc
-from contextlib import contextmanager
 
 import numpy
 import pytest
@@ -10,21 +9,13 @@ import pyweb_scatter as ps
 import pyweb_scatter.numpy as np
 from pyweb_scatter.explanation import placeholder
 
-from .comparing import where_python_cannot_wait
+from .comparing import counting, where_python_cannot_wait
 
 pytestmark = pytest.mark.webgpu
 
 
 def upload(*shape, dtype="float32"):
     return np.asarray(numpy.arange(numpy.prod(shape)).reshape(shape).astype(dtype))
-
-
-@contextmanager
-def counting(key):
-    """Gives a list, which then holds the growth of `ps.info()[key]`."""
-    growth, before = [], ps.info()[key]
-    yield growth
-    growth.append(ps.info()[key] - before)
 
 
 async def values(array):
