@@ -15,7 +15,7 @@ from pyweb_scatter.benchmark.workloads import arrays
 from pyweb_scatter.explanation import placeholder
 
 from . import more_programs
-from .comparing import where_python_cannot_wait
+from .comparing import counting, where_python_cannot_wait
 
 WAITING = ["components", "zoom", "voxels"]
 NOT_WAITING = [each.__name__ for each in programs.PROGRAMS if each.__name__ not in WAITING]
@@ -56,9 +56,9 @@ async def test_three_programs_wait_a_few_times(name):
     with pytest.raises(RuntimeError, match="must wait for the GPU"):
         where_python_cannot_wait(run)
     if js_bridge.can_block():
-        reads = ps.info()["reads"]
-        result = run()
-        assert 0 < ps.info()["reads"] - reads <= 30
+        with counting("reads") as reads:
+            result = run()
+        assert 0 < reads[0] <= 30
         await assert_agrees(result, expected)
 
 
