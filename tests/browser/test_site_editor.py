@@ -52,6 +52,23 @@ def test_each_program_agrees_with_numpy_and_moves(page, title):
     expect(text_of(page)).to_have_value(source)
 
 
+def test_run_brings_the_picture_into_view(page):
+    """An animation rests out of sight, so it would otherwise seem that nothing had run."""
+    text_of(page).fill(IMPORT + "np.arange(3)")
+    picture = page.locator("#viewer")
+    page.locator("#run").evaluate("(button) => button.scrollIntoView({ block: 'end' })")
+    expect(picture).not_to_be_in_viewport()
+    press(page, "Run")
+    expect(page.locator("#verdict")).to_contain_text("identical")
+    expect(picture).to_be_in_viewport(ratio=0.99)
+
+    page.locator("#editor").evaluate("(editor) => editor.scrollIntoView()")
+    expect(picture).not_to_be_in_viewport()
+    text_of(page).press("ControlOrMeta+Enter")
+    expect(picture).to_be_in_viewport(ratio=0.99)
+    expect(page.locator("#verdict")).to_contain_text("identical")
+
+
 def test_results_that_differ_and_programs_that_fail(page):
     run(page, IMPORT + "print('<b>')\nnp.arange(4) * (np.__name__ == 'numpy')")
     expect(page.locator("#verdict")).to_contain_text("differ in 3 of 4 values")

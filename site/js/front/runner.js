@@ -55,6 +55,7 @@ export class Runner {
   async run(source) {
     const earlier = this.#pending;
     this.clear("Running on NumPy…");
+    this.#viewer.reveal();
     const { signal } = (this.#current = new AbortController());
     byId("stop").disabled = false;
     try {

@@ -49,6 +49,11 @@ export class Viewer {
     byId("zoom").hidden = true;
   }
 
+  /** Scrolls as little as it takes to show the whole picture. */
+  reveal() {
+    byId("viewer").scrollIntoView({ block: "nearest" });
+  }
+
   /** An animation rests while nobody looks. */
   async untilSeen() {
     do await new Promise(requestAnimationFrame);
