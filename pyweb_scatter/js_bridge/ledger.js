@@ -21,7 +21,7 @@ import { Block } from "./pool.js";
  */
 
 /** The roles of the journal's rows. */
-const [END, READS, CHECKS] = [0, 1, 2];
+const [READS, CHECKS] = [1, 2];
 export const [MAKES, OVERWRITES, UPDATES] = [3, 4, 5];
 
 const ROW_WORDS = 8;
@@ -38,6 +38,7 @@ export class Ledger {
   count = 1;
   /** @type {number[]} */
   #free = [];
+  /** The number of rows, in the room of one, and then the rows. */
   #journal = new Uint32Array(MOST_ROWS * ROW_WORDS);
   #rows = 0;
 
@@ -92,8 +93,8 @@ export class Ledger {
   update() {
     if (!this.#rows) return;
     const { queue, kernel } = this;
-    this.#write(END);
-    const words = this.#journal.subarray(0, this.#rows * ROW_WORDS);
+    this.#journal[0] = this.#rows;
+    const words = this.#journal.subarray(0, (1 + this.#rows) * ROW_WORDS);
     const offset = queue.reserve(words.byteLength);
     queue.words.set(words, offset / 4);
     queue.add({ kernel, blocks: [this.block, this.reports], offset, grid: [1, 1] });
@@ -111,7 +112,7 @@ export class Ledger {
    */
   #write(role, ticket) {
     const journal = this.#journal;
-    const at = this.#rows++ * ROW_WORDS;
+    const at = ++this.#rows * ROW_WORDS;
     journal[at] = role;
     journal[at + 1] = this.queue.calls;
     if (!ticket) return;

@@ -2,8 +2,8 @@
 // read-back, and this kernel is the only code that passes a failure on.
 //
 // ledger.js keeps a journal of the calls: a row for each input, one if the call checks indices,
-// and one for each output. One invocation follows the rows in order, after the calls have run,
-// or just before a call changes an existing array.
+// and one for each output. This kernel takes it in after the calls have run, or just before a call
+// changes an existing array.
 
 struct Failure {
   // The call that gave it to this array, or 0 if there is no failure.
@@ -31,7 +31,10 @@ struct Row {
   @size(12) forgiven: u32,
 }
 
-const END = 0u;
+struct Journal { @size(32) length: u32, rows: array<Row, LANES - 1u> }
+
+const LANES = 128u;
+
 const READS = 1u;
 const CHECKS = 2u;
 const MAKES = 3u;
@@ -49,17 +52,55 @@ struct Ledger {
   records: array<Record>,
 }
 
-@group(0) @binding(0) var<uniform> journal: array<Row, 128>;
+@group(0) @binding(0) var<uniform> journal: Journal;
 @group(0) @binding(1) var<storage, read_write> ledger: Ledger;
 // Report k + 1 belongs to row k. Report 0 tells a call's remaining passes whether it has failed.
 @group(0) @binding(2) var<storage, read_write> reports: array<Report>;
 
-@compute @workgroup_size(1)
-fn main() {
+var<workgroup> troubled: atomic<u32>;
+// The handle of the array that each row writes, or 0.
+var<workgroup> written: array<u32, LANES>;
+
+// Nearly always nothing has failed. Then the order hardly matters, and each lane takes one row.
+@compute @workgroup_size(LANES)
+fn main(@builtin(local_invocation_index) k: u32) {
+  let row = journal.rows[min(k, journal.length - 1u)];
+  if (k < journal.length) {
+    if (!is_sound(row, k)) { atomicStore(&troubled, 1u); }
+    if (row.role >= MAKES) { written[k] = row.handle; }
+  }
+  workgroupBarrier();
+  storageBarrier();
+  if (atomicLoad(&troubled) != 0u) {
+    if (k == 0u) { follow_in_order(); }
+    return;
+  }
+  if (k == 0u) { reports[0].failed = 0u; }
+  var is_last_write = written[k] != 0u;
+  for (var later = k + 1u; later < journal.length; later++) {
+    is_last_write &= written[later] != row.handle;
+  }
+  if (is_last_write) {
+    let birth = select(row.birth, row.call, row.role == MAKES);
+    ledger.records[row.handle] = Record(birth, row.call, Failure(), Failure());
+  }
+}
+
+// Whether row k has no failure to deal with, given that no earlier row has.
+fn is_sound(row: Row, k: u32) -> bool {
+  if (row.role == CHECKS) { return reports[k + 1u].failed == 0u; }
+  let first_call = journal.rows[0].call;
+  let was_written_here = row.latest - first_call < row.call - first_call;
+  if (row.role == MAKES || was_written_here) { return true; }
+  let record = ledger.records[row.handle];
+  return record.birth == row.birth && record.latest == row.latest && pending(row).call == 0u;
+}
+
+fn follow_in_order() {
   var call = 0u;
   var failure = Failure();
-  for (var k = 0u; journal[k].role != END; k++) {
-    let row = journal[k];
+  for (var k = 0u; k < journal.length; k++) {
+    let row = journal.rows[k];
     if (row.call != call) {
       call = row.call;
       failure = Failure();

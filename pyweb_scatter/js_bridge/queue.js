@@ -51,6 +51,8 @@ export class Queue {
   #held = [];
   #retiredBytes = 0;
   #flushedAt = -Infinity;
+  /** How many batches have fallen due since Python last paused. */
+  #streak = 0;
   #scheduled = false;
   /** @type {Promise<unknown> | null} Resolves when the work up to the latest milestone is done. */
   #milestone = null;
@@ -97,10 +99,12 @@ export class Queue {
     if (++this.calls % 2 ** 32 === 0) this.calls++;
     record();
 
-    // An idle GPU gets work at once, and a busy one at intervals: a submit costs several calls.
-    const due = batch.calls >= batch_calls || performance.now() - this.#flushedAt >= batch_ms;
-    if (shared || due || batch.work >= batch_work) this.flush(shared);
-    else this.#flushSoon();
+    // A submit costs as much as several calls. So an idle GPU gets work at once, but the longer
+    // Python keeps calling, the longer the intervals.
+    const due = performance.now() - this.#flushedAt >= batch_ms * Math.max(this.#streak, 1);
+    if (due) this.#streak++;
+    if (shared || due || batch.calls >= batch_calls || batch.work >= batch_work) this.flush(shared);
+    this.#flushSoon();
     return batch;
   }
 
@@ -167,6 +171,7 @@ export class Queue {
     this.#scheduled = true;
     queueMicrotask(() => {
       this.#scheduled = false;
+      this.#streak = 0;
       this.flush();
     });
   }

@@ -16,12 +16,12 @@ class Settings:
     """So do reads. On an H200, 64 MiB took 18 ms in chunks of 4 MiB and 28 ms in one piece."""
     download_window: int = 4
     """A read maps this many chunks at once. More made no difference on an H100."""
-    batch_ms: float = 0.5
+    batch_ms: float = 0.25
     """While Python keeps calling, work is submitted this often. On an H100, the k-means program
     took 4.7 ms with 0.25 or 0.5 and 5.2 ms with 2; the particles took 9.3, 8.8 and 8.1 ms."""
     batch_calls: int = 128
     """One submit holds at most this many calls."""
-    batch_work: int = 1 << 30
+    batch_work: int = 4 << 30
     """Calls share a submit while they move at most this many bytes, by an estimate from their
     buffers and grids. A driver resets a GPU that spends about two seconds on one submit."""
     work_in_flight: int = 64 << 30
