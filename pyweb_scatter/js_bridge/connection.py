@@ -71,12 +71,12 @@ class Read:
         self._owner = owner
 
     def __await__(self) -> Generator[Any, None, None]:
-        yield from self._receipt.done.__await__()
+        yield from self._receipt.done().__await__()
         self._collect()
 
     def block(self) -> None:
         """Waits as `block_on` does, without the turns of the event loop that a task takes."""
-        block_on(self._receipt.done)
+        block_on(self._receipt.done())
         self._collect()
 
     def _collect(self) -> None:

@@ -25,6 +25,7 @@ const [READS, CHECKS] = [1, 2];
 export const [MAKES, OVERWRITES, UPDATES] = [3, 4, 5];
 
 const ROW_WORDS = 8;
+const IS_LAST_WRITE = 6;
 const MOST_ROWS = UNIFORM_BYTES / 4 / ROW_WORDS;
 const REPORT_BYTES = 24;
 const FAILURE_WORDS = 7;
@@ -41,6 +42,8 @@ export class Ledger {
   /** The number of rows, in the room of one, and then the rows. */
   #journal = new Uint32Array(MOST_ROWS * ROW_WORDS);
   #rows = 0;
+  /** @type {Map<number, number>} For each handle, where the last row starts that writes it. */
+  #lastWrites = new Map();
 
   /**
    * @param {Queue} queue
@@ -83,6 +86,7 @@ export class Ledger {
     const report = this.#rows;
     for (const output of outputs) {
       this.#write(role, output);
+      this.#lastWrites.set(output.handle, this.#rows * ROW_WORDS);
       output.latest = call;
       if (role === MAKES) output.birth = output.forgiven = call;
     }
@@ -94,6 +98,8 @@ export class Ledger {
     if (!this.#rows) return;
     const { queue, kernel } = this;
     this.#journal[0] = this.#rows;
+    for (const at of this.#lastWrites.values()) this.#journal[at + IS_LAST_WRITE] = 1;
+    this.#lastWrites.clear();
     const words = this.#journal.subarray(0, (1 + this.#rows) * ROW_WORDS);
     const offset = queue.reserve(words.byteLength);
     queue.words.set(words, offset / 4);
@@ -115,6 +121,7 @@ export class Ledger {
     const at = ++this.#rows * ROW_WORDS;
     journal[at] = role;
     journal[at + 1] = this.queue.calls;
+    journal[at + IS_LAST_WRITE] = 0;
     if (!ticket) return;
     journal[at + 2] = ticket.handle;
     journal[at + 3] = ticket.birth;

@@ -24,16 +24,19 @@ struct Record { birth: u32, latest: u32, first: Failure, last: Failure }
 struct Row {
   role: u32,
   call: u32,
-  // The rest is what the host knows of the array. See `Ticket` in ledger.js.
+  // These four are what the host knows of the array. See `Ticket` in ledger.js.
   handle: u32,
   birth: u32,
   latest: u32,
-  @size(12) forgiven: u32,
+  forgiven: u32,
+  // Whether it writes the handle's record, and no later row does.
+  @size(8) is_last_write: u32,
 }
 
-struct Journal { @size(32) length: u32, rows: array<Row, LANES - 1u> }
+struct Journal { @size(32) length: u32, rows: array<Row, 127> }
 
-const LANES = 128u;
+// More would be slow on a software adapter.
+const LANES = 16u;
 
 const READS = 1u;
 const CHECKS = 2u;
@@ -58,36 +61,32 @@ struct Ledger {
 @group(0) @binding(2) var<storage, read_write> reports: array<Report>;
 
 var<workgroup> troubled: atomic<u32>;
-// The handle of the array that each row writes, or 0.
-var<workgroup> written: array<u32, LANES>;
 
-// Nearly always nothing has failed. Then the order hardly matters, and each lane takes one row.
+// Nearly always nothing has failed. Then the order hardly matters, and lanes share out the rows.
 @compute @workgroup_size(LANES)
-fn main(@builtin(local_invocation_index) k: u32) {
-  let row = journal.rows[min(k, journal.length - 1u)];
-  if (k < journal.length) {
-    if (!is_sound(row, k)) { atomicStore(&troubled, 1u); }
-    if (row.role >= MAKES) { written[k] = row.handle; }
+fn main(@builtin(local_invocation_index) lane: u32) {
+  for (var k = lane; k < journal.length; k += LANES) {
+    if (!is_sound(k)) { atomicStore(&troubled, 1u); }
   }
   workgroupBarrier();
   storageBarrier();
   if (atomicLoad(&troubled) != 0u) {
-    if (k == 0u) { follow_in_order(); }
+    if (lane == 0u) { follow_in_order(); }
     return;
   }
-  if (k == 0u) { reports[0].failed = 0u; }
-  var is_last_write = written[k] != 0u;
-  for (var later = k + 1u; later < journal.length; later++) {
-    is_last_write &= written[later] != row.handle;
+  for (var k = lane; k < journal.length; k += LANES) {
+    let row = journal.rows[k];
+    if (row.is_last_write != 0u) {
+      let birth = select(row.birth, row.call, row.role == MAKES);
+      ledger.records[row.handle] = Record(birth, row.call, Failure(), Failure());
+    }
   }
-  if (is_last_write) {
-    let birth = select(row.birth, row.call, row.role == MAKES);
-    ledger.records[row.handle] = Record(birth, row.call, Failure(), Failure());
-  }
+  if (lane == 0u) { reports[0].failed = 0u; }
 }
 
 // Whether row k has no failure to deal with, given that no earlier row has.
-fn is_sound(row: Row, k: u32) -> bool {
+fn is_sound(k: u32) -> bool {
+  let row = journal.rows[k];
   if (row.role == CHECKS) { return reports[k + 1u].failed == 0u; }
   let first_call = journal.rows[0].call;
   let was_written_here = row.latest - first_call < row.call - first_call;

@@ -9,7 +9,8 @@ import { Excerpt } from "./ledger.js";
 /**
  * @typedef {object} Receipt A failure counts as raised only when Python collects it, so a read
  *   that is cancelled, or never awaited, loses nothing.
- * @property {Promise<unknown>} done
+ * @property {() => Promise<unknown>} done A function, because Pyodide turns the promise that a call
+ *   returns into a future. Any other would need a task, and three more turns of the event loop.
  * @property {() => string} collect Once done: the Failure to raise as JSON, or "".
  * @property {() => void} abandon Stops all writing to the heap.
  */
@@ -116,7 +117,8 @@ export class Reads {
       const failure = bridge.lost ? { kind: "lost" } : raise(rejection);
       return failure ? JSON.stringify(failure) : "";
     };
-    return { done: this.#previous, collect, abandon() {} };
+    const done = this.#previous;
+    return { done: () => done, collect, abandon() {} };
   }
 }
 
