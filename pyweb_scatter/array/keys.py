@@ -2,6 +2,7 @@
 
 import operator
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -9,14 +10,14 @@ import numpy as np
 from .. import inputs
 from ..dtypes import Shape
 from ..errors import out_of_range
-from ..planner.forms import check_count
+from ..planner.forms import Form, check_count
 from ..runtime import reading, views
 from ..runtime.arithmetic import as_it_is_now
 from ..runtime.lookups import Index
 from ..runtime.memos import remembered
 from ..runtime.operands import Holder, host_array, index_operand
 from ..runtime.selections import Selection
-from ..runtime.values import Operand
+from ..runtime.values import Operand, placeholder
 from .base import holds_arrays, operand_of
 from .reductions import Reductions
 
@@ -83,6 +84,29 @@ def rows_of(x: Operand, key: Any) -> Selection | None:
     indices = [Index(key._usable("the index"), size, stride, axis=0)]
     source = Operand(x.storage, views.picked(x.form, key._form.shape, 0), x.offset)
     return Selection(source, indices, len(x.form.shape) - 1)
+
+
+def view_of(x: Operand, key: Any) -> Operand | None:
+    """A short cut for the commonest views, such as `[:, None]` and `[:, 0]`."""
+    if type(key) is int:
+        return None
+    items = key if type(key) is tuple else (key,)
+    for item in items:
+        if type(item) is slice:
+            if not (item.start is item.stop is item.step is None):
+                return None
+        elif not (item is None or item is ... or type(item) is int):
+            return None
+    form, further = _view_form(x.form, tuple([":" if type(k) is slice else k for k in items]))
+    return Operand(x.storage, form, x.offset + further) if form.shape and form.size else None
+
+
+@lru_cache(1024)
+def _view_form(form: Form, items: tuple[Any, ...]) -> tuple[Form, int]:
+    """With the view's offset. ":" stands for a whole slice, which not every Python can hash."""
+    key = tuple(slice(None) if item == ":" else item for item in items)
+    view = parse(Operand(placeholder((), form.dtype).storage, form), key).plain
+    return view.form, view.offset
 
 
 def parse(x: Operand, key: Any) -> Key:

@@ -46,26 +46,28 @@ _survivors: set[ref[Storage]] = set()
 
 def defer(op: str, form: Form, args: tuple[Operand, ...], detail: Any, cost: int) -> Operand:
     """The pending result of one step, which costs about `cost` instructions an element."""
-    session, steps, inputs, volatile = current(), 1, _NO_INPUTS, False
+    steps, inputs, volatile = 1, _NO_INPUTS, False
     for arg in args:
         source = arg.storage
+        if source.op == "scalar":
+            source.uses += 1
+            steps += 1
+            continue
         # Most arguments are stored already, or are the last step's result.
-        if source.handle or (arg.form is form is source.form and source.args and not source.uses):
+        if source.handle or (source.args and not source.uses and arg.form is source.form is form):
             source.uses += 1
         else:
             use(arg, form.size)
         cost += source.cost
         steps += source.steps
-        if source.op != "scalar" and (more := source.inputs or source.count_inputs()):
+        if more := source.inputs or source.count_inputs():
             inputs = inputs | more if inputs else more
-        volatile = volatile or source.shared
-    storage = Storage(session, form, op, args, detail, cost, steps)
+        if source.shared:
+            volatile = True
+    storage = Storage(current(), form, op, args, detail, cost, steps)
     storage.inputs = inputs
-    if len(inputs) > _MOST_INPUTS:
-        _narrow(storage)
-    is_long = storage.steps > _MOST_STEPS or storage.cost > _MOST_COST
-    if is_long and (_has_room(storage) or storage.steps > _MOST_OVERSIZE_STEPS):
-        store(storage)
+    if len(inputs) > _MOST_INPUTS or steps > _MOST_STEPS or cost > _MOST_COST:
+        _shorten(storage)
     _pending.append(ref(storage))
     if volatile:
         for arg in args:
@@ -118,7 +120,7 @@ def finish() -> None:
     # Newest first, so that a chain runs as one kernel, after which its links are dropped.
     for reference in _pending[::-1]:
         if (storage := reference()) and storage.args and storage.session is current():
-            served = storage.uses and storage.form.size > _held_elements(storage)
+            served = storage.uses and not _holds(storage, storage.form.size)
             if _has_room(storage) and not served:
                 store(storage)
     # The wait that follows clears failed writes, of which these must still learn.
@@ -138,6 +140,15 @@ def rehearse() -> Iterator[Rehearsal]:
         rehearsal.active, _pending = outside
 
 
+def _shorten(storage: Storage) -> None:
+    """Stores all or a part of a result that is too much for one kernel."""
+    if len(storage.count_inputs()) > _MOST_INPUTS:
+        _narrow(storage)
+    is_long = storage.steps > _MOST_STEPS or storage.cost > _MOST_COST
+    if is_long and (_has_room(storage) or storage.steps > _MOST_OVERSIZE_STEPS):
+        store(storage)
+
+
 def _narrow(storage: Storage) -> None:
     """Stores the argument that reads the most buffers, which a running total would hold on to."""
     sources = [arg.storage for arg in storage.args]
@@ -153,11 +164,14 @@ def _has_room(storage: Storage) -> bool:
     return storage.form.nbytes <= (storage.session or current()).limits.buffer_bytes
 
 
-def _held_elements(storage: Storage) -> int:
-    """The size of the largest buffer that `storage` keeps alive."""
-    if not storage.args:
-        return storage.form.size if storage.handle else 0
-    return max(_held_elements(arg.storage) for arg in storage.args)
+def _holds(storage: Storage, elements: int) -> bool:
+    """Whether `storage` keeps a buffer alive that has at least that many elements."""
+    found = [storage]
+    for source in found:
+        if source.handle and source.form.size >= elements:
+            return True
+        found += [arg.storage for arg in source.args]
+    return not elements
 
 
 def _still_pending() -> list[Storage]:
@@ -171,10 +185,11 @@ def _tidy() -> None:
     """Stores the oldest of too many, and those that have long kept larger arrays alive."""
     global _tidy_at, _survivors
     _tidy_at = launching.made_bytes + _TIDY_BYTES
-    excess = len(_still_pending()) - _MOST_PENDING
-    for age, reference in reversed(list(enumerate(_pending))):
-        if (storage := reference()) and storage.args and _has_room(storage):
-            wasteful = reference in _survivors and 2 * storage.form.size < _held_elements(storage)
-            if wasteful or age < excess:
+    oldest = set(map(ref, _still_pending()[:-_MOST_PENDING]))
+    for reference in _pending[::-1]:
+        is_old = reference in oldest
+        if (is_old or reference in _survivors) and (storage := reference()) and storage.args:
+            is_due = is_old or _holds(storage, 2 * storage.form.size + 1)
+            if is_due and _has_room(storage):
                 store(storage)
     _survivors = set(_pending)
