@@ -114,7 +114,7 @@ def test_an_override_ends_with_its_block():
     assert rows(10**6, 1, 5).strategy == "direct"
 
 
-@pytest.mark.parametrize(("count", "first"), [(10, "faults/check"), (10**5, "scatter/")])
+@pytest.mark.parametrize(("count", "first"), [(1000, "faults/check"), (10**5, "scatter/")])
 def test_in_place_a_pass_checks_the_indices_only_if_no_other_does(count, first):
     data, indices = placeholder((300,), np.dtype("f4")), placeholder((count, 1), np.dtype("i4"))
     passes = ps.explain("scatter_nd", data, indices, 1, reduction="add", out=data).passes
@@ -122,3 +122,11 @@ def test_in_place_a_pass_checks_the_indices_only_if_no_other_does(count, first):
     assert report.watch == "report"
     assert report.kernel.name.startswith(first)
     assert [step.watch for step in guards] == ["guard" for step in passes if "out" in step.buffers]
+
+
+@pytest.mark.parametrize(("count", "watches"), [(256, ["both"]), (257, ["report", "guard"])])
+def test_few_rows_are_checked_by_the_pass_that_writes_them(count, watches):
+    data, indices = placeholder((300,), np.dtype("f4")), placeholder((count,), np.dtype("i4"))
+    gather = ps.explain("gather", data, indices, out=placeholder((count,), np.dtype("f4")))
+    put = ps.explain("scatter_elements", data, indices, 1, out=data, unique_indices=True)
+    assert [[step.watch for step in call.passes] for call in (gather, put)] == [watches] * 2

@@ -30,7 +30,7 @@ import { roundTrip, Waiter } from "./waiting.js";
  * @property {number[]} buffers They index the list: faults, outputs, scratch, inputs.
  * @property {number[]} grid
  * @property {number[]} uniforms A negative n stands for word ~n of the call.
- * @property {boolean} guarded Whether it needs to know if the call has failed.
+ * @property {"" | "report" | "guard" | "both"} watch See planner/plan.py.
  */
 
 /**
@@ -149,9 +149,10 @@ export class Bridge {
 
     const { kernels, inboxBytes } = plan;
     queue.call({ blocks, kernels, inboxBytes, work: workOf(plan, blocks), shared }, () => {
+      if (plan.passes.at(-1)?.watch === "both") ledger.foresee(sources);
       const report = ledger.enter(sources, plan.checks, outputs, role);
-      for (const { kernel, buffers, grid, uniforms, guarded } of plan.passes) {
-        if (guarded) ledger.update();
+      for (const { kernel, buffers, grid, uniforms, watch } of plan.passes) {
+        if (watch === "guard") ledger.update();
         const offset = queue.reserve(4 + 4 * uniforms.length);
         let at = offset / 4;
         queue.words[at++] = report;

@@ -130,7 +130,7 @@ class Connection:
                     ~v.number if isinstance(v, PerCall) else v & 0xFFFFFFFF
                     for v in step.uniforms.values()
                 ],
-                "guarded": step.watch == "guard",
+                "watch": step.watch,
             }
             for step in plan.passes
         ]
@@ -138,7 +138,7 @@ class Connection:
             "outputs": list(plan.outputs.values()),
             "inputs": len(plan.inputs),
             "overwrites": plan.overwrites,
-            "checks": any(step.watch == "report" for step in plan.passes),
+            "checks": any(step.watch in ("report", "both") for step in plan.passes),
             "scratch": list(plan.scratch.values()),
             "passes": passes,
         }

@@ -93,6 +93,12 @@ export class Ledger {
     return report;
   }
 
+  /** @param {Ticket[]} inputs Lets the next pass know if one has failed, before its call is entered. */
+  foresee(inputs) {
+    this.enter(inputs, false, [], UPDATES);
+    this.update();
+  }
+
   /** Queues the pass that follows the journal so far. */
   update() {
     if (!this.#rows) return;

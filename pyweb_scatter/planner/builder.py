@@ -50,6 +50,7 @@ class Builder:
         self._scratch: dict[str, int] = {}
         self._passes: list[Pass] = []
         self._address: Address | None = None
+        self._may_check_itself = False
         self._checked = False
         self._has_written = False
 
@@ -61,10 +62,15 @@ class Builder:
             )
         self._scratch[name] = nbytes
 
-    def begin(self, address: Address) -> None:
+    def begin(self, address: Address, simple: bool = False) -> None:
         """Names the call's indices. If `guarded`, they are checked before an output is written:
-        by an earlier pass that takes the `address`, or else by a pass of their own."""
+        by an earlier pass that takes the `address`, or else by a pass of their own.
+
+        A `simple` plan takes the address only in its last pass, which has no workgroup memory.
+        With few rows, each workgroup of that pass can check them all.
+        """
         self._address = address
+        self._may_check_itself = simple and address.strict and address.layout.rows <= WORKGROUP
 
     def check(self, address: Address) -> None:
         """Adds a pass that only looks for bad indices."""
@@ -146,6 +152,8 @@ class Builder:
     def _watch(self, address: Address | None, writes_output: bool) -> Watch:
         """What the next pass has to do with failures."""
         if self._guarded and (writes_output or self._has_written):
+            if address and self._may_check_itself and not self._checked:
+                return "both"
             if not (self._has_written or self._checked) and (unchecked := self._address or address):
                 self.check(unchecked)
             self._has_written = True
@@ -192,7 +200,9 @@ class Builder:
             values |= formula.uniforms
         bindings = [Binding(name, element, False) for name, element in reads.items()]
         bindings += [Binding(name, element, True) for name, element in writes.items()]
-        if watch == "report":
+        if watch == "both" and address:
+            values["checked_rows"] = address.layout.rows
+        if watch in ("report", "both"):
             bindings.append(Binding("faults", "Report", True))
         elif watch == "guard":
             bindings.append(Binding("faults", "u32", False))

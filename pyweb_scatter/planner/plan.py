@@ -33,8 +33,9 @@ class Kernel:
     writable: tuple[bool, ...]
 
 
-Watch: TypeAlias = Literal["", "report", "guard"]
-"""Whether a pass may "report" a bad index, or has a "guard" against a call that has failed."""
+Watch: TypeAlias = Literal["", "report", "guard", "both"]
+"""Whether a pass may "report" a bad index, or has a "guard" against a call that has failed.
+With "both", it looks at all the indices before it writes, and is its plan's last."""
 
 
 class Pass(NamedTuple):

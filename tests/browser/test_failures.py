@@ -121,6 +121,20 @@ async def test_a_bad_index_is_found_in_any_row(strategy):
             await result.numpy()
 
 
+@pytest.mark.firefox
+@pytest.mark.parametrize("rows", [1, 255, 256, 257])
+async def test_no_workgroup_writes_if_only_the_last_row_is_bad(rows):
+    ones = np.ones((rows, 2048), np.int32)
+    data, out = on_gpu(ones), on_gpu(2 * ones)
+    indices = on_gpu([*range(rows - 1), rows])
+    ps.scatter_nd(data, indices[:, None], 7, out=data, unique_indices=True)
+    ps.gather(on_gpu(ones), indices, out=out)
+    for array, before in ((data, ones), (out, 2 * ones)):
+        with pytest.raises(IndexError, match=f"index {rows} "):
+            await array.numpy()
+        np.testing.assert_array_equal(await array.numpy(), before)
+
+
 async def test_many_rows_in_place_into_a_small_table():
     """The pass that checks the indices reduces them too."""
     x, indices = ps.asarray(DATA[0]), np.arange(100_000)[:, None] % 4

@@ -34,7 +34,7 @@ def gather(build: Builder, task: GatherTask, indices: Expression) -> str:
     if not build.out_bytes:
         build.check(address)
         return "empty"
-    build.begin(address)
+    build.begin(address, simple=True)
     layout = address.layout
     row_bytes = layout.width * task.dtype.itemsize
     unit = unit_of(row_bytes)

@@ -40,10 +40,10 @@ def scatter(build: Builder, task: ScatterTask, indices: Expression, updates: Exp
         start_result(build, problem)
         return "empty"
 
-    build.begin(address)
     usable = usable_strategies(build, problem)
     forced = build.tuning.strategy
     name = forced if forced in usable else _best(build, problem, address, usable)
+    build.begin(address, simple=name == "direct")
     if name == "direct":
         uniforms = {"rivals": 0 if problem.unique else problem.rows}
         merge(
