@@ -20,6 +20,7 @@ from .turns import Turns
 _MEASURES = {
     "resident_ms": "Inputs and result on the GPU, ms a call",
     "round_trip_ms": "From host arrays to a host array, ms a call",
+    "unwarmed_ms": "The same, before the GPU is warmed up",
     "waited_ms": "One call and its wait, ms",
     "first_ms": "First call, ms",
 }

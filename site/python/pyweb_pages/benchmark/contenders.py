@@ -21,6 +21,8 @@ from pyweb_scatter.benchmark.workloads import (
 )
 from pyweb_scatter.onnx_names import find
 
+from .limits import warm_up
+
 Times: TypeAlias = dict[str, float]
 """Milliseconds, by the name of the measure."""
 
@@ -64,11 +66,10 @@ class SingleCall(Contender):
 
     async def time(self, least: float) -> Times:
         await self.prepare()
-        times = {
-            "first_ms": 1000 * await timing.seconds(self.run),
-            "resident_ms": await timing.per_call_ms(self.run, least),
-            "waited_ms": await timing.per_run_ms(self.run, least / 3),
-        }
+        times = {"first_ms": 1000 * await timing.seconds(self.run)}
+        await warm_up(least)
+        times["resident_ms"] = await timing.per_call_ms(self.run, least)
+        times["waited_ms"] = await timing.per_run_ms(self.run, least / 3)
         if self.round_trips:
             await self.round_trip(1)
             times["round_trip_ms"] = await timing.per_call_ms(self.round_trip, least)
@@ -119,8 +120,11 @@ class Program(Contender):
             raise Unsupported("the program waits for the GPU, which needs a browser with JSPI")
         times = {"first_ms": 1000 * await timing.seconds(self._round_trip)}
         self._results = [self._last]
+        times["unwarmed_ms"] = await timing.per_run_ms(self._round_trip, least)
+        await warm_up(least)
         times["round_trip_ms"] = await timing.per_run_ms(self._round_trip, least)
         self._results.append(self._last)
+        await warm_up(least)
         times["resident_ms"] = await timing.per_run_ms(self._run, least, before=self._refresh)
         self._results.append(await _read(self._last))
         return times

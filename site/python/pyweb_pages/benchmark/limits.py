@@ -1,6 +1,7 @@
 """What bounds every workload: the rates of copies, and the fixed costs of calls."""
 
 import json
+from time import perf_counter
 from typing import Any
 
 import js
@@ -10,6 +11,18 @@ import pyweb_scatter as ps
 from pyweb_scatter.benchmark.timing import per_call_ms
 
 _BYTES = {"full": 64 << 20, "quick": 16 << 20, "tiny": 4 << 20}
+_WARM_UP_BYTES = 32 << 20
+
+
+async def warm_up(least: float) -> None:
+    """Keeps the GPU busy for two batches' time. An idle one runs at a fraction of its clock."""
+    if ps.info()["is_software"]:
+        return
+    copy = (await js.importScript("peers/copy.js")).prepare(ps.gpu_device(), _WARM_UP_BYTES)
+    end = perf_counter() + 2 * least
+    while perf_counter() < end:
+        await copy.run(100)
+    copy.close()
 
 
 async def rates(preset: str, least: float) -> dict[str, float]:
@@ -35,6 +48,7 @@ async def rates(preset: str, least: float) -> dict[str, float]:
     # Twice the transfers' size, as large as a device with default limits allows.
     copy = (await js.importScript("peers/copy.js")).prepare(ps.gpu_device(), 2 * source.nbytes)
     await copy.run(1)
+    await warm_up(least)
     speeds["copy"] = 4 * source.nbytes / await per_call_ms(copy.run, least) / 1e6
     copy.close()
     return speeds
@@ -78,6 +92,7 @@ async def overheads(least: float) -> dict[str, float]:
     times = {}
     for run in (small_read, bare_map, operator, operator_in_place):
         await run(100)
+        await warm_up(least)
         times[f"{run.__name__}_ms"] = await per_call_ms(run, least)
     buffer.destroy()
     return times
