@@ -18,7 +18,6 @@ from .runtime.values import Storage, in_buffer
 _P = ParamSpec("_P")
 
 _MOST_SIGNATURES = 256
-_PLAIN_TYPES = {str, int, bool, type(None)}
 
 
 @dataclass(slots=True)
@@ -58,23 +57,25 @@ def _signature(args: tuple[Any, ...], kwargs: dict[str, Any], storages: list[Sto
     home = session.active
     parts: list[Any] = [*kwargs]
     for value in (*args, *kwargs.values()):
-        if type(value) is not DeviceArray:
-            if type(value) not in _PLAIN_TYPES:
+        kind = type(value)
+        if kind is DeviceArray:
+            x = value._operand
+            if x is None or value._role == "read-only":
                 return None
-            parts += type(value), value  # True equals 1, but has another dtype.
-            continue
-        x = value._operand
-        if x is None or value._role == "read-only":
+            storage = x.storage
+            is_whole = x.form is storage.form or x.is_whole
+            if not (is_whole and storage.handle and storage.session is home) or storage.borrowed:
+                return None
+            if storage in storages:
+                parts.append(storages.index(storage))
+            parts.append(x.form)
+            storages.append(storage)
+        elif kind is str or value is None:
+            parts.append(value)
+        elif kind is int or kind is bool:
+            parts.append((kind, value))  # True equals 1, but has another dtype.
+        else:
             return None
-        storage = x.storage
-        is_whole = x.form is storage.form or x.is_whole
-        if not (is_whole and storage.handle and storage.session is home):
-            return None
-        parts.append(x.form)
-        seen = storage in storages
-        storages.append(storage)
-        if seen or storage.borrowed:
-            parts.append((storages.index(storage), storage.borrowed))
     return tuple(parts)
 
 
@@ -89,12 +90,14 @@ def _latest(storages: list[Storage], result: DeviceArray) -> _Precedent | None:
 
 
 def _repeat(precedent: _Precedent, storages: list[Storage], out: Any) -> DeviceArray:
-    call, home = precedent.call, session.current()
+    call, home = precedent.call, session.active
+    assert home
     inputs = [storages[k].handle for k in precedent.inputs]
     if precedent.output is None:
-        (handle,) = launch.queue(home, call, (0,), inputs, precedent.words)
+        (handle,) = home.queue(call, (0,), inputs, precedent.words)
         return DeviceArray(in_buffer(home, call.results[0], handle))
-    about_to_change(storages[precedent.output])
-    launch.queue(home, call, (storages[precedent.output].handle,), inputs, precedent.words)
+    target = storages[precedent.output]
+    about_to_change(target)
+    home.queue(call, (target.handle,), inputs, precedent.words)
     result: DeviceArray = out
     return result

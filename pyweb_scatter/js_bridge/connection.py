@@ -161,7 +161,7 @@ class Connection:
         made = self._run(plan, *outputs, *inputs, *words)
         if not made:
             raise self.lost_error()
-        if not isinstance(made, str):
+        if type(made) is not str:
             return (made,)
         handles, is_behind = json.loads(made)
         if is_behind and can_block():

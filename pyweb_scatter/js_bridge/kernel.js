@@ -15,6 +15,8 @@ export class Kernel {
   id = ++kernelsMade;
   /** @type {Map<string, GPUBindGroup>} */
   #bindGroups = new Map();
+  /** @type {{blocks: Block[], group: GPUBindGroup} | null} A loop often binds the same again. */
+  #latest = null;
   #descriptor;
   compiling = true;
   /** @type {GPUComputePipeline | null} Null while it compiles, and if that failed. */
@@ -76,6 +78,7 @@ export class Kernel {
    * @param {Block[]} blocks
    */
   bind(uniforms, blocks) {
+    if (this.#latest?.blocks.every((block, k) => block === blocks[k])) return this.#latest.group;
     let key = "";
     for (const block of blocks) key += block.id + ",";
     let group = this.#bindGroups.get(key);
@@ -92,6 +95,7 @@ export class Kernel {
       if (this.#bindGroups.size >= MOST_BIND_GROUPS) this.#bindGroups.clear();
       this.#bindGroups.set(key, group);
     }
+    this.#latest = { blocks, group };
     return group;
   }
 }

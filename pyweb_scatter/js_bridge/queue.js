@@ -27,6 +27,8 @@ const ALIGNMENT = 256;
 const RISKY_BYTES = 1 << 20;
 /** What the least call counts for, so that the number of calls in flight is bounded too. */
 const LEAST_WORK = 1 << 20;
+/** Calls that come so fast that a batch has this many do not each pay for reading the clock. */
+const QUICK_CALLS = 8;
 const MOST_RETIRED_BYTES = 64 << 20;
 const MOST_HELD_BATCHES = 2048;
 
@@ -101,7 +103,8 @@ export class Queue {
 
     // A submit costs as much as several calls. So an idle GPU gets work at once, but the longer
     // Python keeps calling, the longer the intervals.
-    const due = performance.now() - this.#flushedAt >= batch_ms * Math.max(this.#streak, 1);
+    const looksAtClock = batch.calls <= QUICK_CALLS || batch.calls % QUICK_CALLS === 0;
+    const due = looksAtClock && performance.now() - this.#flushedAt >= batch_ms * Math.max(this.#streak, 1);
     if (due) this.#streak++;
     if (shared || due || batch.calls >= batch_calls || batch.work >= batch_work) this.flush(shared);
     this.#flushSoon();

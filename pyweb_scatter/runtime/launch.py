@@ -18,8 +18,6 @@ from .rehearsal import NO_BUFFER, Rehearsal, current
 from .session import Session
 from .values import Operand, Storage, whole
 
-made_bytes = 0
-"""The size of all results so far: a clock that runs with the use of memory."""
 count = 0
 latest: tuple[Call, Sequence[int], Sequence[int], Sequence[int]]
 """The last of `count` launches: its call, the handles of its inputs and results, and its words."""
@@ -62,22 +60,9 @@ def launch(
         handles = [storage.handle for storage in inputs]
     outputs = (into.handle,) if into and writing != "new" else (0,) * len(results)
     count += 1
-    made = queue(session, call, outputs, handles, reader.words)
+    made = session.queue(call, outputs, handles, reader.words)
     latest = call, handles, made, reader.words
     return made
-
-
-def queue(
-    session: Session,
-    call: Call,
-    outputs: Sequence[int],
-    inputs: Sequence[int],
-    words: Sequence[int],
-) -> Sequence[int]:
-    """As `Connection.run`, for a call whose arrays are all in buffers."""
-    global made_bytes
-    made_bytes += call.results[0].nbytes
-    return session.connection.run(session.prepare(call), outputs, inputs, words)
 
 
 def store(storage: Storage) -> Storage:

@@ -13,8 +13,8 @@ from weakref import ref
 
 from ..planner.forms import Form, axis_map
 from ..planner.strategies.moves import copy_buffer
-from . import launch as launching
 from . import rehearsal
+from . import session as sessions
 from .launch import launch, store
 from .rehearsal import Rehearsal, current
 from .values import Operand, Storage, in_buffer
@@ -73,7 +73,7 @@ def defer(op: str, form: Form, args: tuple[Operand, ...], detail: Any, cost: int
         for arg in args:
             if arg.storage.shared:
                 detach_readers(arg.storage)
-    if len(_pending) > 2 * _MOST_PENDING or launching.made_bytes > _tidy_at:
+    if len(_pending) > 2 * _MOST_PENDING or sessions.made_bytes > _tidy_at:
         _tidy()
     return Operand(storage, form)
 
@@ -184,7 +184,7 @@ def _still_pending() -> list[Storage]:
 def _tidy() -> None:
     """Stores the oldest of too many, and those that have long kept larger arrays alive."""
     global _tidy_at, _survivors
-    _tidy_at = launching.made_bytes + _TIDY_BYTES
+    _tidy_at = sessions.made_bytes + _TIDY_BYTES
     oldest = set(map(ref, _still_pending()[:-_MOST_PENDING]))
     for reference in _pending[::-1]:
         is_old = reference in oldest

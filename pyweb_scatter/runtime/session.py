@@ -1,7 +1,7 @@
 """The current device: starting it, and its cache of plans."""
 
 import asyncio
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Sequence
 from copy import deepcopy
 from typing import Any
 
@@ -20,6 +20,15 @@ class Session:
         self._recent: dict[Call, int] = {}
         self._older: dict[Call, int] = {}
         self._tuning = tuning.current
+
+    def queue(
+        self, call: Call, outputs: Sequence[int], inputs: Sequence[int], words: Sequence[int]
+    ) -> Sequence[int]:
+        """As `Connection.run`, for a call whose arrays are all in buffers."""
+        global made_bytes
+        made_bytes += call.results[0].nbytes
+        plan = (self._tuning is tuning.current and self._recent.get(call)) or self.prepare(call)
+        return self.connection.run(plan, outputs, inputs, words)
 
     def prepare(self, call: Call) -> int:
         """The handle of the call's plan. Run it before preparing another."""
@@ -43,6 +52,8 @@ class Session:
 
 
 active: Session | None = None
+made_bytes = 0
+"""The size of all results so far: a clock that runs with the use of memory."""
 _starting: asyncio.Lock | None = None
 
 
