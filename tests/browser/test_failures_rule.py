@@ -110,6 +110,19 @@ async def test_a_bad_index_that_comes_of_a_failure_is_no_further_one():
     assert await outcome(ps.synchronize()) is None
 
 
+@pytest.mark.parametrize("failing", [None, 0, 17, 59])
+async def test_one_submit_of_many_calls_whose_handles_are_reused(failing):
+    async with own_device(batch_ms=1e9):
+        step, chain, other = ps.asarray([[0], [1]]), zeros(), zeros()
+        await add(zeros()).numpy()  # A new kernel would end the batch.
+        for k in range(60):
+            chain = add(chain, 5 if k == failing else 1)
+            other = ps.scatter_nd(other, step, 1, reduction="add")
+        assert await outcome(chain.numpy()) == ([60, 60] if failing is None else 5)
+        assert await outcome(other.numpy()) == [60, 60]
+        assert await outcome(ps.synchronize()) is None
+
+
 async def test_a_read_is_of_the_moment_it_was_asked_for():
     a, reads = zeros(), []
     for index in (1, 5, 1, 7, 9, 1):
