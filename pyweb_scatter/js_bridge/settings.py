@@ -17,8 +17,9 @@ class Settings:
     download_window: int = 4
     """A read maps this many chunks at once. More made no difference on an H100."""
     batch_ms: float = 0.25
-    """While Python keeps calling, work is submitted this often. On an H100, the k-means program
-    took 4.7 ms with 0.25 or 0.5 and 5.2 ms with 2; the particles took 9.3, 8.8 and 8.1 ms."""
+    """While Python keeps calling, work is submitted after this long, and each interval is this
+    much longer than the last. On an H100, the k-means program took 5.1 ms, and 5.7 with 0.1 or
+    0.6. The other programs differed about as little."""
     batch_calls: int = 128
     """One submit holds at most this many calls."""
     batch_work: int = 4 << 30
