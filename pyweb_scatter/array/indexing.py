@@ -14,7 +14,7 @@ from ..runtime.operands import Holder
 from ..runtime.running import assign
 from ..runtime.values import Operand
 from .base import assigned_operand, holds_arrays
-from .keys import Key, parse, rows_of, view_of
+from .keys import Key, parse, rows_of
 from .reductions import INTP, Reductions
 
 
@@ -24,8 +24,6 @@ class Indexing(Reductions):
     def __getitem__(self, key: Any) -> Self:
         if isinstance(key, Holder) and (rows := rows_of(self._usable(), key)):
             return type(self)(rows.gather())
-        if view := view_of(self._live(), key):
-            return self._view(view)
         parsed = parse(self._live(), key)
         if not parsed.picks and (parsed.plain.form.shape or parsed.has_ellipsis):
             return self._view(parsed.plain)

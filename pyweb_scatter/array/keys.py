@@ -86,34 +86,33 @@ def rows_of(x: Operand, key: Any) -> Selection | None:
     return Selection(source, indices, len(x.form.shape) - 1)
 
 
-def view_of(x: Operand, key: Any) -> Operand | None:
-    """A short cut for the commonest views, such as `[:, None]` and `[:, 0]`."""
-    if type(key) is int:
-        return None
-    items = key if type(key) is tuple else (key,)
-    for item in items:
-        if type(item) is slice:
-            if not (item.start is item.stop is item.step is None):
-                return None
-        elif not (item is None or item is ... or type(item) is int):
-            return None
-    form, further = _view_form(x.form, tuple([":" if type(k) is slice else k for k in items]))
-    return Operand(x.storage, form, x.offset + further) if form.shape and form.size else None
-
-
-@lru_cache(1024)
-def _view_form(form: Form, items: tuple[Any, ...]) -> tuple[Form, int]:
-    """With the view's offset. ":" stands for a whole slice, which not every Python can hash."""
-    key = tuple(slice(None) if item == ":" else item for item in items)
-    view = parse(Operand(placeholder((), form.dtype).storage, form), key).plain
-    return view.form, view.offset
-
-
 def parse(x: Operand, key: Any) -> Key:
     if type(key) is int and x.form.shape and 0 <= key < x.form.shape[0]:  # As in a loop over rows.
         row = views.restride(x, x.form.shape[1:], x.form.strides[1:], key * x.form.strides[0])
         return Key(row, [], 0, False)
-    items = [_item(item) for item in (key if isinstance(key, tuple) else (key,))]
+    given = key if isinstance(key, tuple) else (key,)
+    constants: list[Any] = []
+    for item in given:
+        if item is None or item is ... or type(item) is int:
+            constants.append(item)
+        elif type(item) is slice and item.start is item.stop is item.step is None:
+            constants.append(":")  # Not every Python can hash a slice.
+        else:
+            return _parse_items(x, [_item(item) for item in given])
+    form, further = _constant_view(x.form, tuple(constants))
+    plain = Operand(x.storage, form, x.offset + further if form.size else 0)
+    return Key(plain, [], 0, ... in constants)
+
+
+@lru_cache(1024)
+def _constant_view(form: Form, items: tuple[Any, ...]) -> tuple[Form, int]:
+    """The form and offset that a key such as `[:, None]` or `[:, 0]` gives."""
+    x = Operand(placeholder((), form.dtype).storage, form)
+    view = _parse_items(x, [slice(None) if item == ":" else item for item in items]).plain
+    return view.form, view.offset
+
+
+def _parse_items(x: Operand, items: list[Any]) -> Key:
     extents, steps = x.form.shape, x.form.strides
     spare = len(extents) - sum(map(_axes_taken, items))
     ellipses = sum(item is ... for item in items)
