@@ -27,8 +27,7 @@ class Session:
         """As `Connection.run`, for a call whose arrays are all in buffers."""
         global made_bytes
         made_bytes += call.results[0].nbytes
-        plan = (self._tuning is tuning.current and self._recent.get(call)) or self.prepare(call)
-        return self.connection.run(plan, outputs, inputs, words)
+        return self.connection.run(self.prepare(call), outputs, inputs, words)
 
     def prepare(self, call: Call) -> int:
         """The handle of the call's plan. Run it before preparing another."""
