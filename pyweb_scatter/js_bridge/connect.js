@@ -11,7 +11,10 @@ const RAISED_LIMITS = /** @type {const} */ ([
   "maxComputeWorkgroupSizeX",
 ]);
 
-/** The least that the kernels need. These are WebGPU's defaults; compatibility mode has less. */
+/** The optional features that we ask for where the adapter has them. */
+const WANTED_FEATURES = /** @type {const} */ (["subgroups", "timestamp-query"]);
+
+/** The least that the kernels need: WebGPU's defaults. Its compatibility level promises less. */
 const NEEDED_LIMITS = {
   maxStorageBuffersPerShaderStage: 8,
   maxComputeWorkgroupStorageSize: 16384,
@@ -45,7 +48,11 @@ async function requestDevice() {
       : "This browser has no WebGPU (navigator.gpu is missing). " +
           "Use a current Chrome, Edge, Firefox or Safari.";
   }
-  const adapter = await navigator.gpu.requestAdapter({ powerPreference: "high-performance" });
+  const powerPreference = "high-performance";
+  const adapter =
+    (await navigator.gpu.requestAdapter({ powerPreference })) ??
+    // A GPU that has only OpenGL ES or Direct3D 11 is offered to those who ask for this level.
+    (await navigator.gpu.requestAdapter({ powerPreference, featureLevel: "compatibility" }));
   if (!adapter) {
     return (
       "The browser has WebGPU but offers no adapter. Turn on graphics acceleration in its " +
@@ -53,8 +60,9 @@ async function requestDevice() {
     );
   }
   const requiredLimits = Object.fromEntries(RAISED_LIMITS.map((key) => [key, adapter.limits[key]]));
+  const requiredFeatures = WANTED_FEATURES.filter((name) => adapter.features.has(name));
   return adapter
-    .requestDevice({ requiredLimits })
+    .requestDevice({ requiredLimits, requiredFeatures })
     .catch((error) => `The adapter gave no device (${error}). Reload the page and try again.`);
 }
 
