@@ -22,11 +22,10 @@ from .ops import (
 from .runtime.reading import forbid_reads, synchronize
 from .runtime.session import gpu_device, init
 from .segments import bincount, segment_reduce
+from .version import __version__ as __version__
 
 if TYPE_CHECKING:
     from .testing.adapter import self_test
-
-__version__ = "0.1.0"
 
 __all__ = [
     "DeviceArray",

@@ -9,15 +9,16 @@ import pyweb_scatter
 
 ROOT = Path(pyweb_scatter.__file__).parent
 LAYERS = [
-    "errors dtypes tuning markup",
+    "errors dtypes tuning markup version",
     "planner",
     "inputs",
     "js_bridge",
     "runtime",
     "array",
-    "calls creation device edges explanation onnx_names ops reference repeating segments __init__",
+    "calls creation device edges explanation onnx_names ops reference repeating segments",
     "numpy",
     "testing",
+    "__init__",
     "benchmark",
     "host",
 ]
@@ -42,8 +43,6 @@ def imported_by(module):
 
 
 IMPORTS = {module: set(imported_by(module)) for module in MODULES}
-# The one step up: `ps.self_test` is imported when it is first asked for.
-IMPORTS["pyweb_scatter"] = {x for x in IMPORTS["pyweb_scatter"] if ".testing" not in x}
 
 
 def height(module):

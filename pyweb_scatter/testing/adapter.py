@@ -3,8 +3,9 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from .. import __version__
-from ..runtime.session import info, init
+from ..device import info
+from ..runtime.session import init
+from ..version import __version__
 from .checking import difference
 from .families import Trial, trials
 from .manifest import digest

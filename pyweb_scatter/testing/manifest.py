@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from .. import __version__, tuning
+from .. import tuning
 from ..creation import asarray
 from ..edges import Edges
 from ..explanation import explain, placeholder
@@ -15,6 +15,7 @@ from ..ops import gather, scatter_nd
 from ..planner.library import SHADERS
 from ..planner.render import SUFFIX
 from ..planner.strategies.scatter import STRATEGIES
+from ..version import __version__
 
 
 def manifest() -> dict[str, Any]:

@@ -1,7 +1,6 @@
-"""What release 53d5037 offered, which every later version keeps.
+"""What the released manual offers. A change to it needs an upgrade step in CHANGELOG.md.
 
-Later changes may add to this file, but may not edit or remove what it has. The formats that users
-stored are tested in ../test_fixture_files.py and test_site_playground.py.
+The formats that users stored are tested in ../test_fixture_files.py and test_site_playground.py.
 """
 
 import copy
