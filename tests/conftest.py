@@ -38,7 +38,8 @@ def kernels_suit_safari(request):
     in_browser = "webgpu" in request.fixturenames or request.node.get_closest_marker("webgpu")
     browser = request.getfixturevalue("webgpu") if in_browser else None
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(render, "Kernel", recorded)
+        if not request.node.get_closest_marker("webgpu"):  # A patch would have to travel.
+            patch.setattr(render, "Kernel", recorded)
         yield
     assert not safari.faults_in_kernels(rendered)
     assert not (browser and browser.call(safari.faults_on_the_device))

@@ -1,7 +1,9 @@
 """The pytest plugin. A test marked `webgpu` runs under Pyodide in a headless browser."""
 
 import os
+from argparse import Namespace
 from collections.abc import Iterator
+from copy import copy
 from functools import partial
 from inspect import signature
 from pathlib import Path
@@ -10,11 +12,13 @@ from unittest import TestCase
 
 import pytest
 
-from . import HostError, patches, runtime, settings
+from . import HostError, patches, runtime, session, settings
 from .remote import DEFAULT_TIMEOUT, BrowserError, Call, Remote, TravelError
 from .workspace import Workspace, find_files, find_requirements
 
 _ADAPTER = pytest.StashKey[str]()
+_OPTIONS = pytest.StashKey[Namespace]()
+_WATCHER = pytest.StashKey[patches.Watcher]()
 _MADE_IN_THE_BROWSER = ("monkeypatch", "capsys", "capsysbinary", "recwarn")
 _PASS_A_VALUE = "Use it in a fixture, and let that return a plain value"
 _INSTEAD = {
@@ -37,14 +41,42 @@ _INSTEAD = {
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
-    parser.addoption("--webgpu-browser", help="chromium (the default), firefox or a program")
-    parser.addini("webgpu_packages", "requirements or wheels for the browser", type="linelist")
-    parser.addini("webgpu_files", "globs of the files that the browser may read", type="linelist")
+    add = parser.getgroup("webgpu", "testing in a browser").addoption
+    add("--webgpu-browser", help="chromium (the default), firefox or a program")
+    add("--webgpu-all", action="store_true", help="run all of pytest in the browser")
+    add("--webgpu-output", metavar="FOLDER", help="with --webgpu-all, hand back this folder")
+    for flag, metavar, name, text in (
+        ("--webgpu-with", "PACKAGE", "webgpu_packages", "requirements or wheels for the browser"),
+        ("--webgpu-file", "GLOB", "webgpu_files", "globs of the files that the browser may read"),
+    ):
+        parser.addini(name, text, type="linelist")
+        add(flag, metavar=metavar, action="append", default=[], help=f"adds to {name}")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_load_initial_conftests(early_config: pytest.Config, args: list[str]) -> None:
+    """With --webgpu-all, only the browser imports conftest.py, and knows the options it adds."""
+    options = early_config.known_args_namespace
+    if options.webgpu_all:
+        early_config.stash[_OPTIONS] = copy(options)
+        options.noconftest = True
+        args.clear()
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_cmdline_main(config: pytest.Config) -> int | None:
+    if not (options := config.stash.get(_OPTIONS, None)):
+        return None
+    _choose_browser(options)
+    try:
+        return session.run(config, options, *_needs(config, options))
+    except (HostError, OSError) as error:
+        raise pytest.UsageError(str(error)) from None
 
 
 def pytest_configure(config: pytest.Config) -> None:
-    if browser := config.getoption("webgpu_browser"):
-        os.environ[settings.BROWSER] = browser
+    _choose_browser(config.option)
+    config.stash[_WATCHER] = patches.Watcher()
     config.addinivalue_line(
         "markers",
         "webgpu(fresh=False, timeout=300): run this test under Pyodide on WebGPU; "
@@ -52,15 +84,36 @@ def pytest_configure(config: pytest.Config) -> None:
     )
 
 
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item]) -> None:
+    """A suite with no test for the browser is left alone."""
+    watcher, plugins = config.stash[_WATCHER], config.pluginmanager
+    if any(i.get_closest_marker("webgpu") for i in items) and not plugins.is_registered(watcher):
+        plugins.register(watcher)
+
+
+def _choose_browser(options: Namespace) -> None:
+    if options.webgpu_browser:
+        os.environ[settings.BROWSER] = options.webgpu_browser
+
+
+def _needs(config: pytest.Config, options: Namespace) -> tuple[list[str | Path], set[Path]]:
+    """The packages and the files that the ini file and the command line name."""
+    root, here, ini = config.rootpath, config.invocation_params.dir, config.getini
+    requirements = find_requirements(ini("webgpu_packages"), root, "webgpu_packages")
+    requirements += find_requirements(options.webgpu_with, here, "--webgpu-with")
+    files = find_files(ini("webgpu_files"), root, "webgpu_files")
+    return requirements, files | find_files(options.webgpu_file, here, "--webgpu-file")
+
+
 @pytest.fixture(scope="session")
 def webgpu(
     pytestconfig: pytest.Config, tmp_path_factory: pytest.TempPathFactory
 ) -> Iterator[Remote]:
     """Python in the browser: `webgpu.call(function, *args)`. Without WebGPU, it fails."""
-    root, ini = pytestconfig.rootpath, pytestconfig.getini
+    root = pytestconfig.rootpath
     try:
-        files = find_files(ini("webgpu_files"), root, "webgpu_files")
-        requirements = find_requirements(ini("webgpu_packages"), root, "webgpu_packages")
+        requirements, files = _needs(pytestconfig, pytestconfig.option)
         with runtime.start() as browser:
             workspace = Workspace(browser, requirements, files)
             workspace.packages.append("pytest")
@@ -102,7 +155,7 @@ def _describe(item: pytest.Function, timeout: float) -> Call:
     given = item.funcargs
     arguments = {name: given[name] for name in signature(test).parameters if name in given}
     special = [name for name, value in arguments.items() if _is_from_a_plugin(value)]
-    for name in (*special, *given.keys() & {"mocker"}):
+    for name in special:
         if name in _INSTEAD:
             raise TravelError(f"the fixture {name!r} cannot reach the browser. {_INSTEAD[name]}.")
     made_there = [name for name in special if name in _MADE_IN_THE_BROWSER]
@@ -111,7 +164,7 @@ def _describe(item: pytest.Function, timeout: float) -> Call:
         kwargs={name: value for name, value in arguments.items() if name not in made_there},
         timeout=timeout,
         fixtures=made_there,
-        patches=_fixtures_patches(item, arguments),
+        patches=item.config.stash[_WATCHER].describe(arguments.values()),
         paths=[path for path in given.values() if isinstance(path, Path)],
     )
 
@@ -119,20 +172,6 @@ def _describe(item: pytest.Function, timeout: float) -> Call:
 def _is_from_a_plugin(value: object) -> bool:
     """A fixture of the user's own may have the same name as one of pytest's."""
     return isinstance(value, Remote) or type(value).__module__.startswith(("_pytest", "pytest_"))
-
-
-def _fixtures_patches(item: pytest.Function, arguments: dict[str, object]) -> list[patches.Patch]:
-    try:
-        return patches.describe(item._request.getfixturevalue("monkeypatch"), arguments.values())
-    except TravelError as error:
-        fixtures = item._fixtureinfo.name2fixturedefs
-        users = [
-            name for name, versions in fixtures.items() if "monkeypatch" in versions[-1].argnames
-        ]
-        raise TravelError(
-            f"a monkeypatch by the fixture {' or '.join(map(repr, users))} cannot reach the "
-            f"browser: {error}. Patch inside the test instead."
-        ) from None
 
 
 @pytest.hookimpl(optionalhook=True)

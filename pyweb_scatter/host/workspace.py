@@ -52,13 +52,13 @@ class Workspace:
         self._send({path for path in _contents(folder) if self._sent.get(path) != _stamp(path)})
 
     @contextmanager
-    def handing_back(self, folder: Path) -> Iterator[None]:
-        """Copies to the desktop what the block's calls write under `folder` in the browser."""
+    def handing_back(self, folder: Path, only: str | None = None) -> Iterator[None]:
+        """Copies to the desktop what the block's calls write under `folder`, or `only` one file."""
         before = self._list(folder)
         yield
         refused = []
         for name, stamp in self._list(folder).items():
-            if stamp == before.get(name):
+            if stamp == before.get(name) or only not in (None, name):
                 continue
             if (folder / name).resolve().is_relative_to(folder.resolve()):
                 self._take(folder / name, size=stamp[0])

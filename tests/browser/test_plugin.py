@@ -36,8 +36,8 @@ def test_their_own_event_loops_still_work(webgpu):
     "tests/test_browser.py": """
 import importlib.resources, os, sys, threading, warnings
 from pathlib import Path
-import pytest
-import mine
+import pytest, mine
+from unittest import mock
 import pyweb_scatter as ps
 
 pytestmark = pytest.mark.webgpu
@@ -111,6 +111,46 @@ def test_patches(patched, monkeypatch):
     assert os.listdir() == ["here"]
     monkeypatch.setattr(mine, "EXTRA", 0, raising=False)
 
+@pytest.fixture
+def mocked():
+    with mock.patch("mine.SETTINGS", None):
+        pass
+    started = mock.patch.multiple(mine, EXTRA=7, create=True)
+    started.start()
+    with mock.patch("mine.LIMIT", 3), mock.patch.dict(os.environ, MINE="mocked"):
+        with mock.patch.dict("mine.SETTINGS"), pytest.MonkeyPatch.context() as own:
+            del mine.SETTINGS["old"]
+            own.setattr("mine.OWN", 8, raising=False)
+            yield
+    started.stop()
+
+def test_mocks(mocked):
+    assert (mine.LIMIT, mine.SETTINGS, os.environ["MINE"]) == (3, {"mode": "real"}, "mocked")
+    assert (mine.EXTRA, mine.OWN) == (7, 8)
+
+@pytest.fixture(scope="class")
+def for_all():
+    with mock.patch.object(mine, "LIMIT", 4):
+        yield
+
+@pytest.mark.usefixtures("for_all")
+class TestWiderScope:
+    @pytest.mark.parametrize("turn", [1, 2])
+    def test_each_test_has_the_patch(self, turn):
+        assert mine.LIMIT == 4
+
+@pytest.fixture
+def faked():
+    with mock.patch("mine.LIMIT", return_value=0):
+        yield
+
+@pytest.fixture
+def outer(request):
+    request.getfixturevalue("faked")
+
+def test_a_mock_that_cannot_travel(outer):
+    pass
+
 def test_patches_are_undone():
     assert (mine.LIMIT, mine.SETTINGS) == (1, {"mode": "real", "old": 0})
     assert not hasattr(mine, "EXTRA") and "MINE" not in os.environ and Path("data").exists()
@@ -154,6 +194,7 @@ OUTCOMES = {
     "test_unlisted_file": ["FileNotFoundError", "webgpu_files"],
     "test_unlisted_package": ["No module named 'anyio'", "webgpu_packages"],
     "test_a_patch_that_cannot_travel": ["fixture 'stubbed'", "'LIMIT' of mine", "inside the test"],
+    "test_a_mock_that_cannot_travel": ["fixture 'faked'", "'LIMIT' of mine does not pickle"],
     "test_caplog": ["the fixture 'caplog' cannot reach the browser. Use"],
     "test_lock": ["argument 'lock' must pickle"],
     "test_skip": ["not today"],
@@ -173,13 +214,66 @@ def test_a_users_own_tests(programs, tmp_path, older, import_mode):
     command = [programs / "python", "-P", "-m", "pytest", "--junitxml=../report.xml"]
     command.append(f"--import-mode={import_mode}")
     done = run(*command, cwd=tmp_path / "my project", env={"PYTHONPATH": str(tmp_path / "older")})
-    assert "7 failed, 13 passed, 1 skipped" in done.stdout, done.stdout + done.stderr
+    assert "8 failed, 16 passed, 1 skipped" in done.stdout, done.stdout + done.stderr
     assert "WebGPU adapter: " in done.stdout
     cases = ElementTree.parse(tmp_path / "report.xml").iter("testcase")
     said = {case.get("name"): "".join(case.itertext()) for case in cases if len(case)}
     assert said.keys() == OUTCOMES.keys()
     for name, phrases in OUTCOMES.items():
         assert all(phrase in said[name] for phrase in phrases), said[name]
+
+
+SUITE = {
+    "pytest.ini": "[pytest]\naddopts = --strict-markers --answer 42\nwebgpu_files = ../more.txt\n",
+    "conftest.py": """
+import js, os, pytest  # Only a browser has js.
+import toolz
+
+def pytest_addoption(parser):
+    parser.addoption("--answer", type=int)
+    parser.addoption("--word")
+
+@pytest.fixture
+def number(request):
+    return lambda: request.config.getoption("answer") + int(os.environ["OFFSET"])
+""",
+    "data/size.txt": "3",
+    "env/pyvenv.cfg": "",
+    "../more.txt": "more",
+    "test_theirs.py": """
+from pathlib import Path
+import pytest
+import pyweb_scatter.numpy as np
+
+@pytest.mark.parametrize("size", [int(Path("data/size.txt").read_text()), 0])
+def test_unmarked(number, size, caplog):
+    assert int(np.arange(size).sum()) + number() == 46
+
+def test_files(pytestconfig):
+    assert Path("../more.txt").exists() and not Path("env").exists()
+    Path("out/word.txt").write_text(pytestconfig.getoption("word"))
+    Path("stray.txt").touch()
+
+@pytest.mark.webgpu
+async def test_async():
+    assert (await np.arange(2).numpy()).tolist() == [0, 2]
+""",
+}
+
+
+def test_a_whole_suite_in_the_browser(programs, tmp_path):
+    write_files(suite := tmp_path / "their suite", SUITE)
+    ours = ["--webgpu-all", "--webgpu-with", "toolz==1.0.0", "--webgpu-output", "out"]
+    theirs = ["--word", "größe", "--junitxml=report.xml"]
+    done = run(programs / "pytest", *ours, *theirs, cwd=suite, env={"OFFSET": "1"})
+    assert done.returncode == 1
+    assert "2 failed, 2 passed" in done.stdout, done.stdout + done.stderr
+    assert "assert [0, 1] == [0, 2]" in done.stdout
+    failed = ElementTree.parse(suite / "report.xml").findall(".//testcase[failure]")
+    assert [case.get("name") for case in failed] == ["test_unmarked[0]", "test_async"]
+    assert (suite / "out/word.txt").read_text("utf-8") == "größe"
+    written = set(os.listdir(suite)) - {name.split("/")[0] for name in SUITE}
+    assert written == {"out", "report.xml"}
 
 
 def test_the_example_projects_workflow(programs, wheel, tmp_path):

@@ -45,7 +45,7 @@ async def call(request: str, cwd: str, path: list[str], modules: dict[str, str])
 
     project.modules = modules
     try:
-        _enter(cwd, path)
+        enter(cwd, path)
         function, args, kwargs, fixture_names, patches = pickle.loads(b64decode(request))
         await ps.init()
         with pytest_fixtures.fixtures(fixture_names, patches) as fixtures:
@@ -56,7 +56,7 @@ async def call(request: str, cwd: str, path: list[str], modules: dict[str, str])
         report = _format(error, packages="webgpu_packages", files="webgpu_files")
         return {"error": [type(error).__name__, str(error), report]}
     finally:
-        _flush()
+        flush()
 
 
 async def run_script(file: str, encoded: str, cwd: str, argv: list[str]) -> int:
@@ -64,7 +64,7 @@ async def run_script(file: str, encoded: str, cwd: str, argv: list[str]) -> int:
     main = sys.modules["__main__"] = ModuleType("__main__")
     main.__file__, sys.argv, source = file, argv, b64decode(encoded)
     try:
-        _enter(cwd, [os.path.dirname(file)])
+        enter(cwd, [os.path.dirname(file)])
         code = compile(source, file, "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT)
         linecache.cache[file] = len(source), None, StringIO(decode_source(source)).readlines(), file
         if running := eval(code, vars(main)):
@@ -78,12 +78,12 @@ async def run_script(file: str, encoded: str, cwd: str, argv: list[str]) -> int:
         print(_format(error, packages="--with", files="--file"), end="", file=sys.stderr)
         return 1
     finally:
-        _flush_open_files()
-        _flush()
+        flush_open_files()
+        flush()
     return 0
 
 
-def _enter(cwd: str, path: list[str]) -> None:
+def enter(cwd: str, path: list[str]) -> None:
     """Takes on the desktop's working folder and import path."""
     os.makedirs(cwd, exist_ok=True)
     os.chdir(cwd)
@@ -103,7 +103,7 @@ def _format(error: BaseException, packages: str, files: str) -> str:
     return "".join(lines)
 
 
-def _flush_open_files() -> None:
+def flush_open_files() -> None:
     """As the end of a process would, so that the files handed back are whole."""
     for file in gc.get_objects():
         if issubclass(type(file), IOBase):
@@ -111,6 +111,6 @@ def _flush_open_files() -> None:
                 file.flush()
 
 
-def _flush() -> None:
+def flush() -> None:
     sys.stdout.flush()
     sys.stderr.flush()
