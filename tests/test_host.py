@@ -1,14 +1,16 @@
-"""Installing a browser, and writing the site's wheels."""
+"""Installing a browser, serving a folder, and writing the site's wheels."""
 
 import os
 import shutil
 import sys
 import time
+from http.client import HTTPConnection
+from socket import create_server
 
 import pytest
 from wheel.wheelfile import WheelFile
 
-from pyweb_scatter.host import HostError, firefox, programs, settings
+from pyweb_scatter.host import HostError, cli, firefox, programs, settings
 from pyweb_scatter.host.wheels import write_wheel
 
 
@@ -39,3 +41,23 @@ def test_a_wheel_has_a_true_record_and_no_date(monkeypatch, tmp_path):
     assert wheel.read_bytes() == first
     with WheelFile(wheel) as archive:
         assert archive.read("mine/a, b.py") == b"A = 1"
+
+
+def test_a_visitor_who_comes_during_the_build_gets_the_site(monkeypatch):
+    with create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    visitor = HTTPConnection("127.0.0.1", port, timeout=60)
+
+    def build(folder):
+        visitor.request("GET", "/")
+        time.sleep(0.2)
+        (folder / "index.html").write_text("built")
+
+    def stop(text, flush):
+        assert visitor.getresponse().read() == b"built"
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(cli, "build_site", build)
+    monkeypatch.setattr(cli, "print", stop, raising=False)
+    with pytest.raises(KeyboardInterrupt):
+        cli.serve(port)

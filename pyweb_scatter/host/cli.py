@@ -31,8 +31,7 @@ def build_site(folder: Path) -> int:
 
 
 def serve(port: int) -> int:
-    with TemporaryDirectory() as folder, server.serve(Path(folder), port) as url:
-        build_site(Path(folder))
+    with TemporaryDirectory() as folder, server.serve(Path(folder), port, fill=build_site) as url:
         print(f"Serving {url} (Ctrl+C stops it)", flush=True)
         while True:
             threading.Event().wait(1)  # Windows does not interrupt an endless wait.

@@ -63,15 +63,29 @@ class _Handler(SimpleHTTPRequestHandler):
         pass
 
 
+class _Server(ThreadingHTTPServer):
+    request_queue_size = 128  # A connection that finds the queue full tries again a second later.
+
+
 @contextmanager
-def serve(folder: Path, port: int = 0, routes: Routes | None = None) -> Iterator[str]:
-    """Yields the folder's URL. Port 0 takes a free one."""
+def serve(
+    folder: Path,
+    port: int = 0,
+    routes: Routes | None = None,
+    fill: Callable[[Path], object] | None = None,
+) -> Iterator[str]:
+    """Yields the folder's URL. Port 0 takes a free one.
+
+    `fill` writes the folder once the port is ours. Requests wait until it has finished.
+    """
     handler = partial(_Handler, directory=folder, routes={} if routes is None else routes)
     try:
-        server = ThreadingHTTPServer(("127.0.0.1", port), handler)
+        server = _Server(("127.0.0.1", port), handler)
     except (OSError, OverflowError) as error:
         raise HostError(f"cannot listen on port {port} ({error}); choose another --port") from None
     with server:
+        if fill:
+            fill(folder)
         Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
         try:
             yield f"http://127.0.0.1:{server.server_port}/"
