@@ -152,7 +152,7 @@ def divmod(x1: Any, x2: Any, /) -> tuple[DeviceArray, DeviceArray]:
     return _UFUNCS["floor_divide"](x1, x2), _UFUNCS["remainder"](x1, x2)
 
 
-_UFUNCS = {name: Ufunc(getattr(np, name)) for name in OPERATIONS}
+_UFUNCS = {name: Ufunc(getattr(np, name)) for name in OPERATIONS if hasattr(np, name)}
 # NumPy's other names for them, such as `abs` and `mod`.
 _UFUNCS |= {
     name: _UFUNCS[ufunc.__name__]

@@ -1,4 +1,4 @@
-"""The table of element-wise operations and casts, as WGSL expressions over the number library.
+"""Element-wise operations and casts, as WGSL expressions over the number library.
 
 A value is held in a register of one of three types:
 
@@ -12,113 +12,13 @@ An argument must be a name, or as cheap as one, since an expression may repeat i
 
 from collections.abc import Sequence
 from functools import cache
-from typing import NamedTuple
 
 import numpy as np
 
 from ..dtypes import DType
 from .library import inlined_operators
-
-
-class Operation(NamedTuple):
-    """An expression in {a} and {b} for each family of dtypes; empty where there is none.
-
-    {T} is the type in which the library computes: int32, uint32, int64, uint64, float32, float64,
-    complex64 or complex128. Narrower values are widened to it, and the result is narrowed again.
-    """
-
-    word: str = ""
-    """For integers of up to 32 bits."""
-    long: str = ""
-    """For 64-bit integers."""
-    floating: str = ""
-    complex: str = ""
-    boolean: str = ""
-    """For bool, where `word` would be wrong."""
-    is_test: bool = False
-    """Whether the expression is a WGSL bool, and the result NumPy's."""
-
-
-def _call(function: str, arguments: str = "{a}, {b}") -> str:
-    return f"{{T}}_{function}({arguments})"
-
-
-def _of_reals(expression: str, is_test: bool = False) -> Operation:
-    return Operation(expression, expression, expression, is_test=is_test)
-
-
-def _of_integers(expression: str) -> Operation:
-    return Operation(expression, expression)
-
-
-def _of_floats(function: str, for_integers: str = "", is_test: bool = False) -> Operation:
-    return Operation(for_integers, for_integers, _call(function, "{a}"), is_test=is_test)
-
-
-def _comparison(integers: str, floats: str) -> Operation:
-    return Operation(integers, integers, floats, is_test=True)
-
-
-def _logical(expression: str) -> Operation:
-    """From an expression in {x} and {y}, which say whether {a} and {b} are zero."""
-    word, long, floating = (
-        expression.format(x=is_zero.replace("#", "{a}"), y=is_zero.replace("#", "{b}"))
-        for is_zero in ("(# == 0u)", "is_zero64(#)", "{T}_is_zero(#)")
-    )
-    return Operation(word, long, floating, is_test=True)
-
-
-_ADD, _SUBTRACT, _NEGATIVE = _call("add"), _call("subtract"), _call("negative", "{a}")
-_LESS, _GREATER = _call("less"), _call("less", "{b}, {a}")
-_LESSER, _LARGER = f"select({{a}}, {{b}}, {_GREATER})", f"select({{a}}, {{b}}, {_LESS})"
-
-OPERATIONS = {
-    "add": Operation("{a} + {b}", "add64({a}, {b})", _ADD, _ADD, boolean="{a} | {b}"),
-    "subtract": Operation("{a} - {b}", "subtract64({a}, {b})", _SUBTRACT, _SUBTRACT),
-    "multiply": Operation("{a} * {b}", "multiply64({a}, {b})", _call("multiply")),
-    "square": Operation("{a} * {a}", "multiply64({a}, {a})", _call("multiply", "{a}, {a}")),
-    "divide": Operation(floating=_call("divide")),
-    "floor_divide": _of_reals(_call("floor_divide")),
-    "remainder": _of_reals(_call("remainder")),
-    "reciprocal": _of_reals(_call("reciprocal", "{a}")),
-    "power": Operation("power32({a}, {b})", "power64({a}, {b})", _call("power")),
-    "negative": Operation("0u - {a}", "negate64({a})", _NEGATIVE, _NEGATIVE),
-    "positive": Operation("{a}", "{a}", "{a}", "{a}"),
-    "absolute": _of_reals(_call("absolute", "{a}")),
-    "sign": _of_reals(_call("sign", "{a}")),
-    "minimum": Operation(_LESSER, _LESSER, _call("minimum")),
-    "maximum": Operation(_LARGER, _LARGER, _call("maximum")),
-    "sqrt": _of_floats("sqrt"),
-    "exp": _of_floats("exp"),
-    "log": _of_floats("log"),
-    "sin": _of_floats("sin"),
-    "cos": _of_floats("cos"),
-    "tanh": _of_floats("tanh"),
-    "floor": _of_floats("floor", for_integers="{a}"),
-    "ceil": _of_floats("ceil", for_integers="{a}"),
-    "trunc": _of_floats("trunc", for_integers="{a}"),
-    "rint": _of_floats("rint", for_integers="{a}"),
-    "isnan": _of_floats("isnan", for_integers="false", is_test=True),
-    "isinf": _of_floats("isinf", for_integers="false", is_test=True),
-    "isfinite": _of_floats("isfinite", for_integers="true", is_test=True),
-    "equal": Operation("{a} == {b}", "equal64({a}, {b})", _call("equal"), is_test=True),
-    "not_equal": Operation("{a} != {b}", "!equal64({a}, {b})", "!" + _call("equal"), is_test=True),
-    "less": _comparison(_LESS, _LESS),
-    "greater": _comparison(_GREATER, _GREATER),
-    "less_equal": _comparison("!" + _GREATER, _call("less_equal")),
-    "greater_equal": _comparison("!" + _LESS, _call("less_equal", "{b}, {a}")),
-    "logical_and": _logical("!any(vec2({x}, {y}))"),
-    "logical_or": _logical("!all(vec2({x}, {y}))"),
-    "logical_xor": _logical("{x} != {y}"),
-    "logical_not": _logical("{x}"),
-    "bitwise_and": _of_integers("{a} & {b}"),
-    "bitwise_or": _of_integers("{a} | {b}"),
-    "bitwise_xor": _of_integers("{a} ^ {b}"),
-    "invert": _of_integers("~{a}")._replace(boolean="{a} ^ 1u"),
-    "left_shift": Operation("left_shift32({a}, {b})", "left_shift64({a}, {b})"),
-    "right_shift": _of_integers(_call("right_shift")),
-}
-"""By the name of NumPy's ufunc."""
+from .operations import OPERATIONS as OPERATIONS
+from .operations import Operation
 
 _FAMILY = {"b": "uint", "u": "uint", "i": "int", "f": "float", "c": "complex"}
 _UINT64 = np.dtype(np.uint64)
@@ -159,17 +59,21 @@ def _expression_for(operation: Operation, dtype: DType) -> str:
 
 def supports(name: str, dtypes: tuple[DType, ...]) -> bool:
     """Whether the GPU has this loop of this ufunc."""
-    return name in OPERATIONS and all(_expression_for(OPERATIONS[name], dtype) for dtype in dtypes)
+    return name in OPERATIONS and bool(_expression_for(OPERATIONS[name], dtypes[0]))
 
 
 def wgsl_of(name: str, dtypes: tuple[DType, ...], arguments: Sequence[str]) -> str:
     """The result of a ufunc, for arguments that have the dtypes of one of its loops."""
     operation, dtype = OPERATIONS[name], dtypes[0]
-    if dtype != dtypes[-1]:
+    if dtype != dtypes[-1] and dtype.kind in "iu":
         return _mixed_comparison(name, dtypes, arguments)
-    a, b = _widened(dtype, arguments[0]), _widened(dtype, arguments[-1])
+    if dtype == np.float16 and operation.half:
+        return operation.half.format(a=arguments[0], b=arguments[-1])
+    a, b = _widened(dtype, arguments[0]), _widened(dtypes[-1], arguments[-1])
+    if name == "ldexp" and dtypes[1].itemsize == 8:
+        b = f"int64_saturate({b})"
     result = _expression_for(operation, dtype).format(a=a, b=b, T=_computed_as(dtype))
-    return f"u32({result})" if operation.is_test else _narrowed(dtype, f"({result})")
+    return f"u32({result})" if operation.gives_word else _narrowed(dtype, f"({result})")
 
 
 def _mixed_comparison(name: str, dtypes: tuple[DType, ...], arguments: Sequence[str]) -> str:
@@ -185,8 +89,6 @@ def wgsl_of_cast(given: DType, wanted: DType, argument: str) -> str:
     if given == wanted:
         return argument
     if wanted.kind == "b":
-        if given.kind == "c":
-            return f"u32(!{given.name}_is_zero({argument}))"
         return f"({wgsl_of('logical_not', (given,), [argument])} ^ 1u)"
     if "c" in (given.kind, wanted.kind):
         return _complex_cast(given, wanted, argument)

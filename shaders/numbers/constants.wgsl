@@ -1,26 +1,16 @@
-// Mathematical constants, to the precision that series.wgsl needs.
+// Mathematical constants, to the precision that the functions of Reals need.
 
+const REAL_ONE = Real(SIGN64, 0, 0u);
+const THIRD = Real(vec2u(0xaaaaaaabu, 0xaaaaaaaau), -2, 0u);
 const LN_2 = Real(vec2u(0xd1cf79acu, 0xb17217f7u), -1, 0u);
 const LOG2_E = Real(vec2u(0x5c17f0bcu, 0xb8aa3b29u), 0, 0u);
+const LOG10_E = Real(vec2u(0x37287195u, 0xde5bd8a9u), -2, 0u);
 const HALF_PI = Real(vec2u(0x2168c235u, 0xc90fdaa2u), 0, 0u);
 
-// 2^63 / k!
-const INVERSE_FACTORIALS = array(
-  vec2u(0x00000000u, 0x80000000u), vec2u(0x00000000u, 0x80000000u), vec2u(0x00000000u, 0x40000000u),
-  vec2u(0x55555555u, 0x15555555u), vec2u(0x55555555u, 0x05555555u), vec2u(0x11111111u, 0x01111111u),
-  vec2u(0x2d82d82du, 0x002d82d8u), vec2u(0x06806806u, 0x00068068u), vec2u(0x00d00d00u, 0x0000d00du),
-  vec2u(0xe3a556c7u, 0x0000171du), vec2u(0xc9f6ef13u, 0x0000024fu), vec2u(0xcc8acfeau, 0x00000035u),
-  vec2u(0x7bb63bfeu, 0x00000004u), vec2u(0x5849184eu, 0x00000000u), vec2u(0x064e5d2au, 0x00000000u),
-  vec2u(0x006b9fcfu, 0x00000000u), vec2u(0x0006b9fcu, 0x00000000u), vec2u(0x0000654bu, 0x00000000u),
-  vec2u(0x000005a0u, 0x00000000u),
-);
-
-// 2^63 / (2k + 1)
-const INVERSE_ODDS = array(
-  vec2u(0x00000000u, 0x80000000u), vec2u(0xaaaaaaaau, 0x2aaaaaaau), vec2u(0x99999999u, 0x19999999u),
-  vec2u(0x49249249u, 0x12492492u), vec2u(0x38e38e38u, 0x0e38e38eu), vec2u(0x2e8ba2e8u, 0x0ba2e8bau),
-  vec2u(0xd89d89d8u, 0x09d89d89u), vec2u(0x88888888u, 0x08888888u), vec2u(0x87878787u, 0x07878787u),
-  vec2u(0x286bca1au, 0x06bca1afu), vec2u(0x18618618u, 0x06186186u), vec2u(0x42c8590bu, 0x0590b216u),
+// 2^62 arctan(k / 4), for k from 1 to 4.
+const ARCTANGENTS = array(
+  vec2u(0x96406eb1u, 0x0fadbafcu), vec2u(0x61bb4f69u, 0x1dac6705u),
+  vec2u(0x4d3dc249u, 0x292f1f46u), vec2u(0x885a308du, 0x3243f6a8u),
 );
 
 // The bits of 1 / (2 pi), high word first. Two words lie before the point.
@@ -30,5 +20,5 @@ const TURNS_PER_RADIAN = array(
   0x3f877ac7u, 0x2c4a69cfu, 0xba208d7du, 0x4baed121u, 0x3a671c09u, 0xad17df90u, 0x4e64758eu,
   0x60d4ce7du, 0x272117e2u, 0xef7e4a0eu, 0xc7fe25ffu, 0xf7816603u, 0xfbcbc462u, 0xd6829b47u,
   0xdb4d9fb3u, 0xc9f2c26du, 0xd3d18fd9u, 0xa797fa8bu, 0x5d49eeb1u, 0xfaf97c5eu, 0xcf41ce7du,
-  0xe294a4bau, 0x9afed7ecu,
+  0xe294a4bau, 0x9afed7ecu, 0x47e35742u, 0x1580cc11u,
 );

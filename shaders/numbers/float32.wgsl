@@ -19,18 +19,18 @@ fn float32_subtract(a: u32, b: u32) -> u32 { return float32_add(a, b ^ (SIGN32 ^
 fn float32_negative(a: u32) -> u32 { return a ^ SIGN32; }
 fn float32_absolute(a: u32) -> u32 { return a & ~SIGN32; }
 
+fn float32_signbit(a: u32) -> bool { return a >= SIGN32; }
 fn float32_is_zero(a: u32) -> bool { return float32_absolute(a) == 0u; }
 fn float32_isnan(a: u32) -> bool { return float32_absolute(a) > INFINITY32; }
 fn float32_isinf(a: u32) -> bool { return float32_absolute(a) == INFINITY32; }
 fn float32_isfinite(a: u32) -> bool { return float32_absolute(a) < INFINITY32; }
 
-fn float32_sign(a: u32) -> u32 {
-  return select(select((a & SIGN32) | ONE32, 0u, float32_is_zero(a)), a, float32_isnan(a));
-}
-
 // An unsigned integer that grows with the number, and is the same for both zeros.
 fn float32_rank(a: u32) -> u32 { return select(a | SIGN32, 0u - a, a >= SIGN32); }
 fn float32_sort_key(a: u32) -> u32 { return select(float32_rank(a), ~0u, float32_isnan(a)); }
+
+// Whether |a| < |b|, where NaN is larger than infinity.
+fn float32_smaller(a: u32, b: u32) -> bool { return float32_absolute(a) < float32_absolute(b); }
 
 fn float32_neither_nan(a: u32, b: u32) -> bool {
   return max(float32_absolute(a), float32_absolute(b)) <= INFINITY32;
@@ -49,13 +49,8 @@ fn float32_less_equal(a: u32, b: u32) -> bool {
 // Whether a comes before b, where -0 comes before +0. Two negative numbers' bits are in reverse order.
 fn float32_before(a: u32, b: u32) -> bool { return (i32(a) < i32(b)) != ((a & b) >= SIGN32); }
 
-fn float32_minimum(a: u32, b: u32) -> u32 {
-  return select(NAN32, select(b, a, float32_before(a, b)), float32_neither_nan(a, b));
-}
-
-fn float32_maximum(a: u32, b: u32) -> u32 {
-  return select(NAN32, select(a, b, float32_before(a, b)), float32_neither_nan(a, b));
-}
+// The next number away from zero, or towards it.
+fn float32_step(a: u32, outwards: bool) -> u32 { return a + select(~0u, 1u, outwards); }
 
 // The bits that lie below the point, in a number of at least 1.
 fn float32_fraction_mask(a: u32) -> u32 { return 0x7fffffu >> min(((a >> 23u) & 0xffu) - 127u, 23u); }
@@ -66,9 +61,6 @@ fn float32_floor(a: u32) -> u32 {
   let small = select(sign_mask(a) & (SIGN32 | ONE32), a, float32_is_zero(a));
   return select((a + (mask & sign_mask(a))) & ~mask, small, float32_absolute(a) < ONE32);
 }
-
-fn float32_ceil(a: u32) -> u32 { return float32_negative(float32_floor(float32_negative(a))); }
-fn float32_trunc(a: u32) -> u32 { return float32_floor(float32_absolute(a)) | (a & SIGN32); }
 
 fn float32_rint(a: u32) -> u32 {
   let mask = float32_fraction_mask(a);
@@ -98,8 +90,6 @@ fn float32_divide(a: u32, b: u32) -> u32 {
   return real_to_float32(Real(vec2u(0u, mantissa), exponent, quotient_flags(x.flags, y.flags)));
 }
 
-fn float32_reciprocal(a: u32) -> u32 { return float32_divide(ONE32, a); }
-
 // Finds the whole root of square * 2^24, which has 25 bits, from two estimates: see UNDERESTIMATE.
 fn float32_sqrt(a: u32) -> u32 {
   let x = real_from_float32(a);
@@ -115,7 +105,7 @@ fn float32_sqrt(a: u32) -> u32 {
 // C's fmod: the exact remainder, with the sign of a.
 fn float32_fmod(a: u32, b: u32) -> u32 {
   let invalid = !float32_isfinite(a) || float32_isnan(b) || float32_is_zero(b);
-  if (invalid || float32_absolute(a) < float32_absolute(b)) { return select(a, NAN32, invalid); }
+  if (invalid || float32_smaller(a, b)) { return select(a, NAN32, invalid); }
   let x = real_from_float32(a);
   let y = real_from_float32(b);
   var rest = x.mantissa.y >> 8u;
@@ -123,19 +113,4 @@ fn float32_fmod(a: u32, b: u32) -> u32 {
     rest = (rest << u32(min(shift, 8))) % (y.mantissa.y >> 8u);
   }
   return real_to_float32(real_from(vec2u(0u, rest), y.exponent - 55, x.flags));
-}
-
-fn float32_remainder(a: u32, b: u32) -> u32 {
-  let rest = float32_fmod(a, b);
-  return select(select(rest, float32_add(rest, b), (rest ^ b) >= SIGN32), b & SIGN32, float32_is_zero(rest));
-}
-
-// NumPy's steps, so that each rounds as it does there.
-fn float32_floor_divide(a: u32, b: u32) -> u32 {
-  let rest = select(float32_fmod(a, b), 0u, float32_is_zero(b));
-  var quotient = float32_divide(select(float32_subtract(a, rest), a, float32_is_zero(rest)), b);
-  if (!float32_is_zero(rest) && (rest ^ b) >= SIGN32) { quotient = float32_subtract(quotient, ONE32); }
-  var whole = float32_floor(quotient);
-  if (float32_less(HALF32, float32_subtract(quotient, whole))) { whole = float32_add(whole, ONE32); }
-  return select(whole, (a ^ b) & SIGN32, float32_is_zero(quotient));
 }

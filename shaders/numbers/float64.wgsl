@@ -69,44 +69,23 @@ fn float64_divide(a: vec2u, b: vec2u) -> vec2u {
   return real_to_float64(real_divide(real_from_float64(a), real_from_float64(b), 54u));
 }
 
-fn float64_reciprocal(a: vec2u) -> vec2u { return float64_divide(ONE64, a); }
-
-// Finds the whole root of square * 2^54, which has 54 bits, as `long_divide` finds a quotient.
-fn float64_sqrt(a: vec2u) -> vec2u {
-  let x = real_from_float64(a);
-  let square = right64(x.mantissa, 11u - u32(x.exponent & 1));
-  let inverse = inverseSqrt(estimate64(square)) * UNDERESTIMATE;
-  var root = vec2u(u32(estimate64(square) * inverse), 0u);
-  var rest = subtract64(square, full_product(root.x, root.x));
-  for (var scale = 0x1p8f; scale >= 0x1p-10f; scale *= 0x1p-9f) {
-    let digit = vec2u(u32(estimate64(rest) * inverse * scale), 0u);
-    rest = subtract64(left64(rest, 18u), multiply64(digit, add64(left64(root, 10u), digit)));
-    root = add64(left64(root, 9u), digit);
-  }
-  let next_odd = left64(root, 1u) | UNIT64;
-  if (!less64(rest, next_odd)) {
-    rest = subtract64(rest, next_odd);
-    root = add64(root, UNIT64);
-  }
-  let mantissa = left64(root, 10u) | vec2u(u32(!is_zero64(rest)), 0u);
-  return real_to_float64(Real(mantissa, x.exponent >> 1u, root_flags(x.flags)));
-}
+fn float64_sqrt(a: vec2u) -> vec2u { return real_to_float64(real_sqrt(real_from_float64(a))); }
 
 fn float64_negative(a: vec2u) -> vec2u { return a ^ SIGN64; }
 fn float64_absolute(a: vec2u) -> vec2u { return a & ~SIGN64; }
 
+fn float64_signbit(a: vec2u) -> bool { return a.y >= SIGN32; }
 fn float64_is_zero(a: vec2u) -> bool { return is_zero64(float64_absolute(a)); }
 fn float64_isnan(a: vec2u) -> bool { return ((a.y & ~SIGN32) | min(a.x, 1u)) > INFINITY64.y; }
 fn float64_isinf(a: vec2u) -> bool { return equal64(float64_absolute(a), INFINITY64); }
 fn float64_isfinite(a: vec2u) -> bool { return (a.y & ~SIGN32) < INFINITY64.y; }
 
-fn float64_sign(a: vec2u) -> vec2u {
-  return select(select((a & SIGN64) | ONE64, vec2u(), float64_is_zero(a)), a, float64_isnan(a));
-}
-
 // An unsigned integer that grows with the number, and is the same for both zeros.
 fn float64_rank(a: vec2u) -> vec2u { return select(a | SIGN64, negate64(a), a.y >= SIGN32); }
 fn float64_sort_key(a: vec2u) -> vec2u { return select(float64_rank(a), ~vec2u(), float64_isnan(a)); }
+
+// Whether |a| < |b|, where NaN is larger than infinity.
+fn float64_smaller(a: vec2u, b: vec2u) -> bool { return less64(float64_absolute(a), float64_absolute(b)); }
 
 fn float64_neither_nan(a: vec2u, b: vec2u) -> bool { return !any(vec2(float64_isnan(a), float64_isnan(b))); }
 
@@ -125,13 +104,8 @@ fn float64_less_equal(a: vec2u, b: vec2u) -> bool {
 // Whether a comes before b, where -0 comes before +0. Two negative numbers' bits are in reverse order.
 fn float64_before(a: vec2u, b: vec2u) -> bool { return int64_less(a, b) != ((a.y & b.y) >= SIGN32); }
 
-fn float64_minimum(a: vec2u, b: vec2u) -> vec2u {
-  return select(NAN64, select(b, a, float64_before(a, b)), float64_neither_nan(a, b));
-}
-
-fn float64_maximum(a: vec2u, b: vec2u) -> vec2u {
-  return select(NAN64, select(a, b, float64_before(a, b)), float64_neither_nan(a, b));
-}
+// The next number away from zero, or towards it.
+fn float64_step(a: vec2u, outwards: bool) -> vec2u { return add64(a, select(~vec2u(), UNIT64, outwards)); }
 
 // The bits that lie below the point, in a number of at least 1.
 fn float64_fraction_mask(a: vec2u) -> vec2u {
@@ -144,9 +118,6 @@ fn float64_floor(a: vec2u) -> vec2u {
   return select(add64(a, mask & vec2u(sign_mask(a.y))) & ~mask, small, (a.y & ~SIGN32) < ONE64.y);
 }
 
-fn float64_ceil(a: vec2u) -> vec2u { return float64_negative(float64_floor(float64_negative(a))); }
-fn float64_trunc(a: vec2u) -> vec2u { return float64_floor(float64_absolute(a)) | (a & SIGN64); }
-
 fn float64_rint(a: vec2u) -> vec2u {
   let mask = float64_fraction_mask(a);
   let odd = vec2u(u32(!is_zero64(a & add64(mask, UNIT64))), 0u);
@@ -157,26 +128,13 @@ fn float64_rint(a: vec2u) -> vec2u {
 // C's fmod: the exact remainder, with the sign of a.
 fn float64_fmod(a: vec2u, b: vec2u) -> vec2u {
   let invalid = !float64_isfinite(a) || float64_isnan(b) || float64_is_zero(b);
-  if (invalid || less64(float64_absolute(a), float64_absolute(b))) { return select(a, NAN64, invalid); }
+  if (invalid || float64_smaller(a, b)) { return select(a, NAN64, invalid); }
   let x = real_from_float64(a);
   let y = real_from_float64(b);
-  let division = long_divide(right64(x.mantissa, 1u), right64(y.mantissa, 1u), u32(x.exponent - y.exponent));
-  return real_to_float64(real_from(division.rest, y.exponent - 62, x.flags));
-}
-
-fn float64_remainder(a: vec2u, b: vec2u) -> vec2u {
-  let rest = float64_fmod(a, b);
-  if (float64_is_zero(rest)) { return b & SIGN64; }
-  if ((rest.y ^ b.y) >= SIGN32) { return float64_add(rest, b); }
-  return rest;
-}
-
-// NumPy's steps, so that each rounds as it does there.
-fn float64_floor_divide(a: vec2u, b: vec2u) -> vec2u {
-  let rest = select(float64_fmod(a, b), vec2u(), float64_is_zero(b));
-  var quotient = float64_divide(float64_subtract(a, rest), b);
-  if (!float64_is_zero(rest) && (rest.y ^ b.y) >= SIGN32) { quotient = float64_subtract(quotient, ONE64); }
-  var whole = float64_floor(quotient);
-  if (float64_less(HALF64, float64_subtract(quotient, whole))) { whole = float64_add(whole, ONE64); }
-  return select(whole, (a ^ b) & SIGN64, float64_is_zero(quotient));
+  let divisor = right64(y.mantissa, 1u);
+  var division = Division(vec2u(), right64(x.mantissa, 1u));
+  for (var shift = x.exponent - y.exponent; shift > 0; shift -= 18) {
+    division = divide_further(division, divisor, u32(min(shift, 18)));
+  }
+  return real_to_float64(real_from(settle(division, divisor).rest, y.exponent - 62, x.flags));
 }

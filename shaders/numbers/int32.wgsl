@@ -31,6 +31,20 @@ fn int32_remainder(a: u32, b: u32) -> u32 {
 fn uint32_floor_divide(a: u32, b: u32) -> u32 { return select(a / b, 0u, b == 0u); }
 fn uint32_remainder(a: u32, b: u32) -> u32 { return select(a % b, 0u, b == 0u); }
 
+fn uint32_fmod(a: u32, b: u32) -> u32 { return uint32_remainder(a, b); }
+
+fn int32_fmod(a: u32, b: u32) -> u32 {
+  return uint32_remainder(int32_absolute(a), int32_absolute(b)) * int32_sign(a);
+}
+
+fn uint32_gcd(a: u32, b: u32) -> u32 {
+  var pair = vec2u(a, b);
+  while (pair.y != 0u) { pair = vec2u(pair.y, pair.x % pair.y); }
+  return pair.x;
+}
+
+fn uint32_lcm(a: u32, b: u32) -> u32 { return uint32_floor_divide(a, uint32_gcd(a, b)) * b; }
+
 // NumPy divides 1.0 by the integer and casts the result, which for 0 is an infinity.
 fn int32_reciprocal(a: u32) -> u32 { return select(select(0u, a, a + 1u <= 2u), ~SIGN32, a == 0u); }
 fn uint32_reciprocal(a: u32) -> u32 { return select(u32(a == 1u), ~0u, a == 0u); }

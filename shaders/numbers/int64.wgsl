@@ -73,6 +73,12 @@ fn multiply64(a: vec2u, b: vec2u) -> vec2u {
   return full_product(a.x, b.x) + vec2u(0u, a.x * b.y + a.y * b.x);
 }
 
+// As multiply64, for a factor under 2^21.
+fn short_product(a: u32, b: vec2u) -> vec2u {
+  let middle = a * ((b.x >> 11u) & 0x7ffu) + ((a * (b.x & 0x7ffu)) >> 11u);
+  return vec2u(a * b.x, a * b.y + ((a * (b.x >> 22u) + (middle >> 11u)) >> 10u));
+}
+
 // All four words of the product, low word first.
 fn full_product64(a: vec2u, b: vec2u) -> vec4u {
   let bottom = full_product(a.x, b.x);
@@ -101,19 +107,21 @@ struct Division { quotient: vec2u, rest: vec2u }
 
 fn estimate64(a: vec2u) -> f32 { return f32(a.y) * 0x1p32f + f32(a.x); }
 
-// Divides a * 2^shift by b, for a < 2 * b < 2^64. The quotient wraps.
-fn long_divide(a: vec2u, b: vec2u, shift: u32) -> Division {
-  let inverse = UNDERESTIMATE / estimate64(b);
-  var quotient = vec2u();
-  var rest = a;  // Stays under 2 * b.
-  for (var left = shift; left > 0u; left -= min(left, 18u)) {
-    let bits = min(left, 18u);
-    let digit = vec2u(u32(estimate64(rest) * inverse * f32(1u << bits)), 0u);
-    quotient = add64(left64(quotient, bits), digit);
-    rest = subtract64(left64(rest, bits), multiply64(digit, b));
-  }
-  let done = less64(rest, b);
-  return Division(add64(quotient, vec2u(u32(!done), 0u)), select(subtract64(rest, b), rest, done));
+// One step of long division, which brings down at most 18 zero bits. The divisor has 63 bits,
+// and the rest stays under twice the divisor.
+fn divide_further(so_far: Division, divisor: vec2u, bits: u32) -> Division {
+  let digit = u32(f32(so_far.rest.y) * (UNDERESTIMATE / f32(divisor.y) * f32(1u << bits)));
+  return Division(
+    add64(left64(so_far.quotient, bits), vec2u(digit, 0u)),
+    subtract64(left64(so_far.rest, bits), short_product(digit, divisor)),
+  );
+}
+
+// The last step, which brings the rest under the divisor.
+fn settle(so_far: Division, divisor: vec2u) -> Division {
+  let done = less64(so_far.rest, divisor);
+  let rest = select(subtract64(so_far.rest, divisor), so_far.rest, done);
+  return Division(add64(so_far.quotient, vec2u(u32(!done), 0u)), rest);
 }
 
 // Like NumPy, gives zeros for a divisor of 0.
@@ -153,3 +161,21 @@ fn int64_reciprocal(a: vec2u) -> vec2u {
 fn uint64_reciprocal(a: vec2u) -> vec2u {
   return select(select(vec2u(), a, equal64(a, UNIT64)), ~vec2u(), is_zero64(a));
 }
+
+fn uint64_fmod(a: vec2u, b: vec2u) -> vec2u { return uint64_remainder(a, b); }
+
+fn int64_fmod(a: vec2u, b: vec2u) -> vec2u {
+  return negate64_if(uint64_remainder(int64_absolute(a), int64_absolute(b)), a.y >= SIGN32);
+}
+
+fn uint64_gcd(a: vec2u, b: vec2u) -> vec2u {
+  var pair = vec4u(a, b);
+  while (!is_zero64(pair.zw)) { pair = vec4u(pair.zw, uint64_remainder(pair.xy, pair.zw)); }
+  return pair.xy;
+}
+
+fn uint64_lcm(a: vec2u, b: vec2u) -> vec2u { return multiply64(uint64_floor_divide(a, uint64_gcd(a, b)), b); }
+fn count_ones64(a: vec2u) -> u32 { return countOneBits(a.x) + countOneBits(a.y); }
+
+// The nearest int32.
+fn int64_saturate(a: vec2u) -> u32 { return select(~SIGN32 ^ sign_mask(a.y), a.x, a.y == sign_mask(a.x)); }

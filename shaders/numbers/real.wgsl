@@ -16,6 +16,7 @@ fn real_from(magnitude: vec2u, scale: i32, sign: u32) -> Real {
 }
 
 fn real_from_int64(a: vec2u) -> Real { return real_from(int64_absolute(a), 0, a.y >> 31u); }
+fn real_from_int32(a: i32) -> Real { return real_from(vec2u(0u, u32(abs(a))), -32, u32(a < 0)); }
 fn real_from_uint64(a: vec2u) -> Real { return real_from(a, 0, 0u); }
 
 fn real_from_float32(a: u32) -> Real {
@@ -98,9 +99,25 @@ fn real_multiply(a: Real, b: Real) -> Real {
   return real_normalise(product.zw, !is_zero64(product.xy), exponent, product_flags(a.flags, b.flags));
 }
 
-// The quotient to `bits` bits, at most 62. The mantissas' lowest bits are ignored.
+// For a `small` that is finite, and no larger than `large` unless that is zero. It does not round.
+fn real_add(large: Real, small: Real) -> Real {
+  let aligned = right64(small.mantissa, min(u32(large.exponent - small.exponent), 62u) + 1u);
+  let opposite = ((large.flags ^ small.flags) & NEGATIVE) != 0u;
+  let sum = add64(right64(large.mantissa, 1u), negate64_if(aligned, opposite));
+  if ((large.flags & NAN) == ZERO) { return small; }
+  let result = real_from(sum, large.exponent - 62, large.flags);
+  return Real(result.mantissa, result.exponent, select(result.flags, large.flags, large.flags >= INFINITE));
+}
+
+// The quotient to `bits` bits, from 54 to 62. The mantissas' lowest bits are ignored.
 fn real_divide(a: Real, b: Real, bits: u32) -> Real {
-  let division = long_divide(right64(a.mantissa, 1u), right64(b.mantissa, 1u), bits);
+  let divisor = right64(b.mantissa, 1u);
+  var division = Division(vec2u(), right64(a.mantissa, 1u));
+  division = divide_further(division, divisor, 18u);
+  division = divide_further(division, divisor, 18u);
+  division = divide_further(division, divisor, 18u);
+  if (bits > 54u) { division = divide_further(division, divisor, bits - 54u); }
+  division = settle(division, divisor);
   return real_normalise(
     left64(division.quotient, 63u - bits),
     !is_zero64(division.rest),
@@ -111,3 +128,25 @@ fn real_divide(a: Real, b: Real, bits: u32) -> Real {
 
 // The root of a zero or of +infinity is itself, and that of any other negative number is NaN.
 fn root_flags(flags: u32) -> u32 { return flags | select(0u, NAN, (flags & (NEGATIVE | ZERO)) == NEGATIVE); }
+
+// A square root is a long division by twice the root so far. This finds `bits` more bits of it,
+// the last of which is bit `place`. `inverse` is just under 1 / (2 root), in the high word's units.
+fn root_further(so_far: Division, inverse: f32, bits: u32, place: u32) -> Division {
+  let digit = u32(f32(so_far.rest.y) * (inverse * f32(1u << bits)));
+  let root = add64(so_far.quotient, left64(vec2u(digit, 0u), place));
+  return Division(root, subtract64(left64(so_far.rest, bits), short_product(digit, add64(so_far.quotient, root))));
+}
+
+// To 54 bits. The square, from 1 to 4, and its root have 60 bits after the point.
+fn real_sqrt(x: Real) -> Real {
+  let square = select(right64(x.mantissa, 3u), right64(x.mantissa, 2u), (x.exponent & 1) == 1);
+  let inverse = inverseSqrt(f32(square.y)) * (UNDERESTIMATE * 0x1p-15f);
+  var root = root_further(Division(vec2u(), square), 2.0 * inverse, 18u, 42u);
+  root = root_further(root, inverse, 17u, 25u);
+  root = root_further(root, inverse, 18u, 7u);
+  let next = left64(root.quotient, 1u) | vec2u(1u << 7u, 0u);
+  let is_short = !less64(root.rest, next);
+  let exact = equal64(root.rest, select(vec2u(), next, is_short));
+  let mantissa = left64(add64(root.quotient, vec2u(select(0u, 1u << 7u, is_short), 0u)), 3u);
+  return Real(mantissa | vec2u(u32(!exact), 0u), x.exponent >> 1u, root_flags(x.flags));
+}

@@ -1,139 +1,78 @@
-// exp, log, power, sin, cos and tanh of Reals, by power series in 64-bit fixed point.
-// A series takes a fraction times 2^64, and gives a sum under 2, times 2^63.
+// Taylor series in 60-bit fixed point. A number is a vec4i of 15-bit digits, the highest first, so
+// that a column of products adds up in one word. Terms too small to need that are summed in float32.
+//
+// `Coefficient(1 / 6)` is written out by planner/library.py, as a vec2i of two 30-bit halves.
 
-const FIXED_ONE = SIGN64;
-
-fn real_from_fixed(a: vec2u) -> Real { return real_from(a, -63, 0u); }
-fn real_square_as_fraction(x: Real) -> vec2u { return real_to_fixed(real_multiply(x, x), 64); }
-
-// 1/k! + z/(k + step)! + z^2/(k + 2 step)! ..., with k = last % step and -z for z if `alternating`.
-// Here and below, `p.zero` keeps compilers from unrolling the loop, which takes them long.
-fn factorial_series(z: vec2u, last: u32, step: u32, alternating: bool) -> vec2u {
-  var sum = vec2u();
-  for (var k = i32(last + p.zero); k >= 0; k -= i32(step)) {
-    sum = add64(INVERSE_FACTORIALS[k], negate64_if(full_product64(sum, z).zw, alternating));
-  }
-  return sum;
+// The digits of fraction / 2^64. The lower three lie within 2^14 of zero, which halves their products.
+fn digits_of(fraction: vec2u) -> vec4i {
+  let v = add64(fraction, vec2u(0x40008u, 0x10002u));
+  let digits = vec4u(v.y >> 17u, v.y >> 2u, (v.y << 13u) | (v.x >> 19u), v.x >> 4u) & vec4u(0x7fffu);
+  return vec4i(digits) - vec4i(0, 0x4000, 0x4000, 0x4000);
 }
 
-// 2^x, to about `bits` bits: 32 or 64.
-fn real_exp2(x: Real, bits: u32) -> Real {
-  let negative = (x.flags & NEGATIVE) != 0u;
-  let fraction = negate64_if(real_to_fixed(x, 64), negative);
-  let huge = select(x.exponent >= 12, x.flags >= INFINITE, x.flags >= ZERO);
-  let whole = select(i32(real_to_fixed(x, 0).x), 1 << 12u, huge);
-  return Real(
-    factorial_series(full_product64(fraction, LN_2.mantissa).zw, bits / 4u + 2u, 1u, false),
-    select(whole, -whole - i32(!is_zero64(fraction)), negative),
-    select(0u, NAN, x.flags >= NAN),
-  );
+// The digits of x^2, for |x| under 1.
+fn digits_of_square(x: Real) -> vec4i {
+  let f = real_to_fixed(x, 64);
+  return digits_of(add64(full_product(f.y, f.y), left64(vec2u(full_product(f.x, f.y).y, 0u), 1u)));
 }
 
-// The logarithm of the magnitude, to about `bits` bits. With m between sqrt(1/2) and sqrt(2),
-// and s = (m - 1) / (m + 1), ln(m) is 2s (1 + s^2/3 + s^4/5 ...).
-fn real_log2(x: Real, bits: u32) -> Real {
-  if (x.flags >= ZERO) {
-    return Real(SIGN64, 0, select(INFINITE | NEGATIVE, x.flags & NAN, x.flags >= INFINITE));
-  }
-  let halved = u32(x.mantissa.y > 0xb504f333u);
-  let m = right64(x.mantissa, 2u + halved);
-  let one = right64(FIXED_ONE, 2u);
-  let s = real_divide(real_from_int64(subtract64(m, one)), real_from_uint64(add64(m, one)), min(bits + 4u, 62u));
-  let z = real_square_as_fraction(s);
-  var sum = vec2u();
-  for (var k = i32(bits / 6u + 1u + p.zero); k >= 0; k--) {
-    sum = add64(INVERSE_ODDS[k], full_product64(sum, z).zw);
-  }
-  let part = real_multiply(s, real_from(full_product64(sum, LOG2_E.mantissa).zw, -61, 0u));
-  let whole = x.exponent + i32(halved);
-  if (whole == 0) { return part; }
-  let point = 32u + countLeadingZeros(u32(abs(whole)));
-  let fraction = negate64_if(real_to_fixed(part, i32(point)), (part.flags & NEGATIVE) != u32(whole < 0));
-  return real_from(add64(left64(vec2u(u32(abs(whole)), 0u), point), fraction), -i32(point), u32(whole < 0));
+fn digits_to_f32(z: vec4i) -> f32 { return f32(z[0] * 0x8000 + z[1]) * 0x1p-30f; }
+
+// For a positive number under 1.
+fn digits_from_f32(x: f32) -> vec4i {
+  let high = i32(x * 0x1p30f);
+  return vec4i(high >> 15u, high & 0x7fff, i32(fract(x * 0x1p30f) * 0x1p15f), 0);
 }
 
-// With the special cases of C's pow.
-fn real_power(x: Real, y: Real, bits: u32) -> Real {
-  let logarithm = real_log2(x, bits);
-  let x_is_unit = (logarithm.flags & NAN) == ZERO;
-  if ((y.flags & NAN) == ZERO || (x_is_unit && (x.flags == 0u || (y.flags & NAN) == INFINITE))) {
-    return Real(SIGN64, 0, 0u);
-  }
-  var result = real_exp2(real_multiply(y, logarithm), bits);
-  if ((x.flags & NEGATIVE) != 0u && y.flags < ZERO) {
-    let is_whole = y.exponent >= 0 && is_zero64(real_to_fixed(y, 64));
-    result.flags |= select(select(0u, NAN, x.flags < ZERO), real_to_fixed(y, 0).x & NEGATIVE, is_whole);
-  }
-  return result;
+// For a sum from 1/2 to 2.
+fn real_from_digits(sum: vec4i) -> Real {
+  let d = vec4u(sum);
+  let mantissa = vec2u((d[2] << 18u) | (d[3] << 3u), (d[0] << 16u) | (d[1] << 1u) | (d[2] >> 14u));
+  return real_normalise(mantissa, false, 0, 0u);
 }
 
-fn turn_bits(first: u32) -> u32 {
-  let words = vec2u(TURNS_PER_RADIAN[first / 32u + 1u], TURNS_PER_RADIAN[first / 32u]);
-  return left64(words, first % 32u).y;
+// sum * z + coefficient, to within 2^-58. No column overflows while |sum| / 2 + |z| < 1.
+fn horner(sum: vec4i, z: vec4i, coefficient: vec2i) -> vec4i {
+  let c3 = sum[0] * z[3] + sum[1] * z[2] + sum[2] * z[1] + sum[3] * z[0];
+  let c2 = (c3 >> 15u) + sum[0] * z[2] + sum[1] * z[1] + sum[2] * z[0] + coefficient.x;
+  let c1 = (c2 >> 15u) + sum[0] * z[1] + sum[1] * z[0];
+  let c0 = (c1 >> 15u) + sum[0] * z[0] + coefficient.y;
+  return vec4i(c0 >> 15u, c0 & 0x7fff, c1 & 0x7fff, c2 & 0x7fff);
 }
 
-// What is left of an angle's magnitude after whole turns, in 2^-64 turns. It must be at least 1/2.
-// The bits of 1 / (2 pi) that would only add whole turns are skipped, so any size is exact.
-fn real_turns(angle: Real) -> vec2u {
-  let first = u32(angle.exponent + 1);
-  let high = vec2u(turn_bits(first + 32u), turn_bits(first));
-  let low = vec2u(turn_bits(first + 96u), turn_bits(first + 64u));
-  return add64(multiply64(angle.mantissa, high), full_product64(angle.mantissa, low).zw);
+// (e^r - 1) / r, for |r| up to ln(2) / 2.
+fn exponential_series(r: vec4i) -> vec4i {
+  let tail = polynomial(digits_to_f32(r), 1.0 / vec4f(1, 11, 132, 1716), 1.0 / 24024) * (1.0 / 3628800);
+  var sum = horner(digits_from_f32(tail), r, Coefficient(1 / 362880));
+  sum = horner(sum, r, Coefficient(1 / 40320));
+  sum = horner(sum, r, Coefficient(1 / 5040));
+  sum = horner(sum, r, Coefficient(1 / 720));
+  sum = horner(sum, r, Coefficient(1 / 120));
+  sum = horner(sum, r, Coefficient(1 / 24));
+  sum = horner(sum, r, Coefficient(1 / 6));
+  sum = horner(sum, r, Coefficient(1 / 2));
+  return horner(sum, r, Coefficient(1 / 1));
 }
 
-// sin(|x| + quarters * pi / 2)
-fn real_sine(x: Real, quarters: u32) -> Real {
-  if (x.flags >= INFINITE) { return Real(SIGN64, 0, NAN); }
-  var angle = Real(x.mantissa, x.exponent, x.flags & ZERO);
-  var quadrant = quarters;
-  if (x.exponent >= -1) {
-    let turns = real_turns(x);
-    quadrant += (turns.y + (1u << 29u)) >> 30u;
-    angle = real_multiply(real_from_int64(left64(turns, 2u)), HALF_PI);
-    angle.exponent -= 64;
-  }
-  let is_cosine = quadrant & 1u;
-  var result = real_from_fixed(factorial_series(real_square_as_fraction(angle), 17u + is_cosine, 2u, true));
-  if (is_cosine == 0u) { result = real_multiply(result, angle); }
-  result.flags ^= (quadrant >> 1u) & NEGATIVE;
-  return result;
+// arctanh(s) / s for z = s^2, and arctan(s) / s for z = -s^2, with |s| up to 0.172.
+fn arctangent_series(z: vec4i) -> Real {
+  let tail = polynomial(digits_to_f32(z), 1.0 / vec4f(13, 15, 17, 19), 1.0 / 20.5);
+  var sum = horner(digits_from_f32(tail), z, Coefficient(1 / 11));
+  sum = horner(sum, z, Coefficient(1 / 9));
+  sum = horner(sum, z, Coefficient(1 / 7));
+  sum = horner(sum, z, Coefficient(1 / 5));
+  sum = horner(sum, z, Coefficient(1 / 3));
+  return real_from_digits(horner(sum, z, Coefficient(1 / 1)));
 }
 
-fn float64_exp(a: vec2u) -> vec2u {
-  return real_to_float64(real_exp2(real_multiply(real_from_float64(a), LOG2_E), 64u));
-}
-
-fn float64_log(a: vec2u) -> vec2u {
-  let logarithm = real_multiply(real_log2(real_from_float64(a), 64u), LN_2);
-  return select(real_to_float64(logarithm), NAN64, less64(SIGN64, a));
-}
-
-fn float64_power(a: vec2u, b: vec2u) -> vec2u {
-  return real_to_float64(real_power(real_from_float64(a), real_from_float64(b), 64u));
-}
-
-// In float32 itself, the exponent would magnify the logarithm's error, and 3^2 might not be 9.
-fn float32_power(a: u32, b: u32) -> u32 {
-  return real_to_float32(real_power(real_from_float32(a), real_from_float32(b), 32u));
-}
-
-fn float64_sin(a: vec2u) -> vec2u { return real_to_float64(real_sine(real_from_float64(a), 0u)) ^ (a & SIGN64); }
-fn float64_cos(a: vec2u) -> vec2u { return real_to_float64(real_sine(real_from_float64(a), 1u)); }
-
-// sinh / cosh under 1/2. Above, (1 - q) / (1 + q) with q = exp(-2|a|).
-fn float64_tanh(a: vec2u) -> vec2u {
-  let x = real_from_float64(float64_absolute(a));
-  var above: Real;
-  var below: vec2u;
-  if (x.exponent < -1 && x.flags < INFINITE) {
-    let z = real_square_as_fraction(x);
-    above = real_multiply(x, real_from_fixed(factorial_series(z, 15u, 2u, false)));
-    below = factorial_series(z, 16u, 2u, false);
-  } else {
-    let q = real_to_fixed(real_exp2(real_multiply(x, Real(LOG2_E.mantissa, 1, NEGATIVE)), 64u), 63);
-    above = real_from_fixed(subtract64(FIXED_ONE, q));
-    below = add64(FIXED_ONE, q);
-  }
-  let magnitude = real_to_float64(real_divide(above, real_from_fixed(below), 54u));
-  return select(magnitude | (a & SIGN64), a, float64_isnan(a));
+// cos(x) or sin(x) / x, for z = -x^2 with |x| up to pi / 4.
+fn sine_series(z: vec4i, is_cosine: bool) -> Real {
+  let rest = select(1.0 / vec4f(1, 210, 57120, 19535040) / 13, 1.0 / vec4f(1, 182, 43680, 13366080), is_cosine);
+  let tail = polynomial(digits_to_f32(z), rest, 0.0) * (1.0 / 479001600);
+  var sum = horner(digits_from_f32(tail), z, select(Coefficient(1 / 39916800), Coefficient(1 / 3628800), is_cosine));
+  sum = horner(sum, z, select(Coefficient(1 / 362880), Coefficient(1 / 40320), is_cosine));
+  sum = horner(sum, z, select(Coefficient(1 / 5040), Coefficient(1 / 720), is_cosine));
+  sum = horner(sum, z, select(Coefficient(1 / 120), Coefficient(1 / 24), is_cosine));
+  sum = horner(sum, z, select(Coefficient(1 / 6), Coefficient(1 / 2), is_cosine));
+  return real_from_digits(horner(sum, z, Coefficient(1 / 1)));
 }

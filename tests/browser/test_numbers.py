@@ -1,5 +1,6 @@
 """Element-wise operations and casts against NumPy, on special values and random bits."""
 
+import cmath
 from functools import partial
 
 import numpy as np
@@ -59,14 +60,8 @@ def random_values(rng, dtype):
     return np.concatenate([bits, whole / 4, sparse.astype(dtype), ordinary.astype(dtype)])
 
 
-def operands(*dtypes):
-    """An array for each dtype: every combination of special values, then random ones."""
+def real_operands(*dtypes):
     rng, dtypes = np.random.default_rng(1), [np.dtype(dtype) for dtype in dtypes]
-    if dtypes[0].kind == "c":
-        parts = np.stack(operands(*[np.finfo(dtypes[0]).dtype] * 2), axis=1)
-        return [np.ascontiguousarray(x).view(dtypes[0]).ravel() for x in (parts, parts[:, ::-1])][
-            : len(dtypes)
-        ]
     with np.errstate(all="ignore"):
         special = np.meshgrid(*map(special_values, dtypes))
         random = [random_values(rng, dtype) for dtype in dtypes]
@@ -74,6 +69,22 @@ def operands(*dtypes):
         np.concatenate([grid.ravel(), values, rng.permutation(values)])
         for grid, values in zip(special, random, strict=True)
     ]
+
+
+def from_parts(real, imaginary):
+    return np.stack([real, imaginary], axis=1).view(f"c{2 * real.itemsize}").ravel()
+
+
+def operands(*dtypes):
+    """An array for each dtype: every combination of special values, then random ones."""
+    if np.dtype(dtypes[0]).kind != "c":
+        return real_operands(*dtypes)
+    part = np.finfo(dtypes[0]).dtype
+    few = np.array([0, -0.0, 1, -2, 0.5, np.inf, -np.inf, np.nan], part)
+    w, x, y, z = (grid.ravel() for grid in np.meshgrid(few, few, few, few))
+    many = from_parts(*real_operands(part, part))
+    first = np.concatenate([from_parts(w, x), many])
+    return [first, np.concatenate([from_parts(y, z), np.roll(many, 7)])][: len(dtypes)]
 
 
 def differs(actual, expected):
@@ -88,11 +99,16 @@ def differs(actual, expected):
 
 def strays(actual, expected, floor=0):
     """Where the error passes the stated bound, relative to the result or else to `floor`."""
-    bound = {2: 1e-3, 4: 1e-5, 8: 1e-12}[expected.itemsize]
+    if expected.dtype.kind == "c":
+        parts = abs(np.array([expected.real, expected.imag]))
+        size = np.maximum(np.where(np.isfinite(parts), parts, 0).max(axis=0), floor)
+        return strays(actual.real, expected.real, size) | strays(actual.imag, expected.imag, size)
     info = np.finfo(expected.dtype)
+    bound = {2: 1e-3, 4: 2e-6, 8: 4e-15}[expected.itemsize]
     allowed = bound * np.maximum(abs(expected).astype(float), floor) + info.smallest_subnormal
     close = np.isfinite(expected) & (abs(actual.astype(float) - expected) <= allowed)
-    return differs(actual, expected) & ~(close & (np.signbit(actual) == np.signbit(expected)))
+    same_side = (np.signbit(actual) == np.signbit(expected)) | (floor > 0)
+    return differs(actual, expected) & ~(close & same_side)
 
 
 def without_flushing(ufunc, inputs):
@@ -152,6 +168,11 @@ async def test_integer_arithmetic_wraps_and_floors(dtype):
     await check_ufuncs("power", [a[b >= 0], b[b >= 0]])
 
 
+@pytest.mark.parametrize("dtype", ["int8", "int32", "uint32", "int64", "uint64"])
+async def test_divisors_and_counts_of_bits(dtype):
+    await check_ufuncs("fmod gcd lcm bitwise_count", operands(dtype, dtype))
+
+
 @pytest.mark.parametrize("dtype", ["int8", "uint32", "int64", "uint64"])
 async def test_integer_order_and_logic(dtype):
     names = f"minimum maximum {COMPARISONS} {LOGIC} {BITWISE} isnan isfinite floor"
@@ -167,7 +188,23 @@ async def test_signed_and_unsigned_compare_exactly(dtypes):
 async def test_float_arithmetic_has_numpys_bits(dtype):
     inputs = operands(dtype, dtype)
     await check_ufuncs(ARITHMETIC, inputs, may_flush=True)
-    await check_ufuncs("divide reciprocal sqrt floor ceil rint trunc", inputs)
+    await check_ufuncs("divide reciprocal sqrt floor ceil rint trunc fmod", inputs)
+
+
+@pytest.mark.parametrize("dtype", FLOATS)
+async def test_floats_come_apart_and_step_exactly(dtype):
+    a, b = operands(dtype, dtype)
+    await check_ufuncs("copysign signbit fabs heaviside spacing", [a, b])
+    await check_ufuncs("nextafter", [a[a != b], b[a != b]])
+    for exponents in ("int32", "int64"):
+        await check_ufuncs("ldexp", [a, np.resize(operands(exponents)[0], len(a))])
+    parts = {
+        "mantissa": lambda np, x: np.frexp(x)[0],
+        "exponent": lambda np, x: np.frexp(x)[1],
+        "fraction": lambda np, x: np.modf(x)[0],
+    }
+    if hasattr(gpu.frexp, "_ufunc"):
+        await check_functions(parts, [a])
 
 
 @pytest.mark.parametrize("dtype", ["float32", "float64"])
@@ -195,17 +232,26 @@ async def test_float_signs_order_and_logic(dtype):
 async def test_extremes_propagate_nan_and_put_negative_zero_first(dtype):
     a, b = operands(dtype, dtype)
     zeros = (a == 0) & (b == 0)
-    await check_ufuncs("minimum maximum", [a[~zeros], b[~zeros]])
+    await check_ufuncs("minimum maximum fmin fmax", [a[~zeros], b[~zeros]])
     a, b = (gpu.asarray(np.array(x, dtype)) for x in ([0.0, -0.0, -0.0], [-0.0, 0.0, -0.0]))
     assert np.signbit(await gpu.minimum(a, b).numpy()).tolist() == [True, True, True]
     assert np.signbit(await gpu.maximum(a, b).numpy()).tolist() == [False, False, True]
 
 
 @pytest.mark.parametrize("dtype", also_in_firefox(FLOATS, "float32", "float64"))
-async def test_transcendental_functions_keep_their_bounds(dtype):
+async def test_basic_functions_keep_their_bounds(dtype):
+    names = "exp log power sin cos tanh arctan2"
+    await check_ufuncs(names, operands(dtype, dtype), strays, may_flush=True)
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+async def test_derived_functions_keep_their_bounds(dtype):
     inputs = operands(dtype, dtype)
-    await check_ufuncs("exp log power tanh", inputs, strays, may_flush=True)
-    await check_ufuncs("sin cos", inputs, partial(strays, floor=1), may_flush=True)
+    names = "exp2 expm1 log2 log10 log1p tan arcsin arccos arctan sinh cosh arcsinh arctanh"
+    await check_ufuncs(f"{names} cbrt hypot deg2rad rad2deg", inputs, strays, may_flush=True)
+    # Under Pyodide, NumPy's own arccosh of a large negative number is not always NaN.
+    await check_ufuncs("arccosh", [inputs[0][~(inputs[0] < -100)]], strays)
+    await check_ufuncs("logaddexp logaddexp2", inputs, partial(strays, floor=1), may_flush=True)
 
 
 @pytest.mark.parametrize("dtype", ["float32", "float64"])
@@ -228,6 +274,11 @@ async def test_whole_results_are_exact(dtype):
     await check_ufuncs("power", [base, exponent])
     await check_ufuncs("exp sin cos tanh", [np.array([0.0, -0.0], dtype)])
     await check_ufuncs("log", [np.ones(2, dtype)])
+    whole = np.arange(-100, 100).astype(dtype)
+    assert (await gpu.log2(gpu.exp2(gpu.asarray(whole))).numpy() == whole).all()
+    assert (await gpu.cbrt(gpu.asarray(whole * whole * whole)).numpy() == whole).all()
+    tens = np.array([10**k for k in range(11)], dtype)
+    assert (await gpu.log10(gpu.asarray(tens)).numpy()).tolist() == list(range(11))
 
 
 CHAINS = {
@@ -267,7 +318,77 @@ async def test_sorting_puts_nan_last_and_treats_zeros_as_equal(dtype):
 
 @pytest.mark.parametrize("dtype", COMPLEX)
 async def test_complex_arithmetic(dtype):
-    await check_ufuncs("add subtract negative positive", operands(dtype, dtype), may_flush=True)
+    inputs = operands(dtype, dtype)
+    await check_ufuncs("negative positive conjugate rint", inputs)
+    await check_ufuncs("add subtract", inputs, may_flush=True)
+    await check_ufuncs("absolute", inputs, strays, may_flush=True)
+    sizes = abs(np.array([part for x in inputs for part in (x.real, x.imag)]))
+    moderate = ~((sizes > 0) & (sizes < 1e-9) | (sizes > 1e9) & (sizes < np.inf)).any(axis=0)
+    inputs = [x[moderate] for x in inputs]
+    await check_ufuncs("multiply square divide reciprocal", inputs)
+    await check_ufuncs("sign", inputs, strays)
+
+
+@pytest.mark.parametrize("dtype", COMPLEX)
+async def test_complex_order_and_logic(dtype):
+    names = f"{COMPARISONS} {CLASSES} {LOGIC} minimum maximum fmin fmax"
+    await check_ufuncs(names, operands(dtype, dtype))
+
+
+def ordinary_complex(dtype, seed=4):
+    return from_parts(*np.random.default_rng(seed).uniform(-2, 2, (2, COUNT))).astype(dtype)
+
+
+async def check_against_cmath(name, z):
+    """For branch cuts and for extreme and special values, where NumPy's own results are poor."""
+
+    def reference(x):
+        try:
+            return getattr(cmath, name.replace("arc", "a"))(x)
+        except (OverflowError, ValueError):
+            return None
+
+    def wrong(actual, expected):
+        # Beside an infinite or NaN argument, C leaves some signs open.
+        unsigned = [from_parts(abs(x.real), abs(x.imag)) for x in (actual, expected)]
+        tiny = np.finfo(z.dtype).tiny * 1e6
+        return np.where(np.isfinite(z), strays(actual, expected, tiny), strays(*unsigned, tiny))
+
+    def function(module, x):
+        return np.array(known, z.dtype) if module is np else getattr(gpu, name)(x)
+
+    pairs = [(x, y) for x in z.tolist() if (y := reference(x)) is not None]
+    z, known = np.array([x for x, _ in pairs], z.dtype), [y for _, y in pairs]
+    found = await mistakes(name, function, [z], wrong)
+    assert not found, "\n".join(found)
+
+
+# Both widths share their source, and complex128 is slow to compile on a software adapter.
+@pytest.mark.parametrize(
+    ("dtype", "names"),
+    [
+        ("complex64", "sqrt exp log log10 sin cos tan sinh cosh tanh"),
+        ("complex64", "arcsin arccos arctan arcsinh arccosh arctanh"),
+        ("complex128", "sqrt exp log"),
+    ],
+)
+async def test_complex_functions_keep_their_bounds(dtype, names):
+    await check_ufuncs(names, [ordinary_complex(dtype)], partial(strays, floor=5))
+    z = without_flushing(np.positive, operands(dtype))[0][::3]
+    for name in names.split():
+        await check_against_cmath(name, z)
+
+
+async def test_complex_functions_that_cmath_lacks():
+    inputs = [ordinary_complex("complex64")]
+    await check_ufuncs("exp2 expm1 log2 log1p", inputs, partial(strays, floor=1))
+
+
+@pytest.mark.parametrize("dtype", COMPLEX)
+async def test_complex_powers(dtype):
+    a, b = ordinary_complex(dtype), ordinary_complex(dtype, seed=5)
+    a[:50], b[::2] = 0, np.arange(COUNT // 2) % 11 - 5
+    await check_ufuncs("power", [a, b], strays)
 
 
 @pytest.mark.parametrize("given", also_in_firefox(DTYPES, "int32", "float32", "float64"))
