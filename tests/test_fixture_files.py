@@ -114,9 +114,16 @@ def test_other_keys_are_notes():
     assert (case.attrs, case.output.kind, case.tolerance) == ({}, "reference", 0)
 
 
-def test_whole_numbers_with_a_point():
-    (case,) = fixtures.parse(json.dumps(file_with({"shape": [4.0]}, attrs={"axis": 0.0})))
-    assert repr((case.inputs["data"].shape, case.attrs)) == "((4,), {'axis': 0})"
+@pytest.mark.parametrize("spell", [float, str])
+def test_whole_numbers_with_a_point_or_as_text(spell):
+    file = file_with({"shape": [spell(4)]}, attrs={"axis": spell(-1)})
+    (case,) = fixtures.parse(json.dumps(file))
+    assert repr((case.inputs["data"].shape, case.attrs)) == "((4,), {'axis': -1})"
+
+
+def test_an_empty_file():
+    with pytest.raises(fixtures.FixtureError, match="the file is empty"):
+        fixtures.parse(b"\r\n")
 
 
 def test_a_cache_under_its_publishers_names_needs_no_operator():
@@ -141,8 +148,8 @@ def test_cases_share_an_array_that_they_refer_to():
     ("text", "message"),
     [
         ('{\n"cases": [}', "line 2 column 11"),
-        ("", "where the file ends"),
-        ("```json\n{}", "at '```json"),
+        ('{"cases": [', "where the file ends"),
+        ("```json\n{}", "at '```json.*Remove the Markdown fence"),
         ('// mine\n{"cases": []}', "JSON has no comments"),
         ('{"cases": [],\n}', "comma"),
     ],

@@ -1,6 +1,7 @@
 """Reads fixture files. docs/testing.md gives the format."""
 
 import json
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from math import inf, prod
@@ -57,6 +58,8 @@ class _Arrays:
 
 def parse(content: bytes | str, op: str | None = None) -> list[Case]:
     """The cases of a fixture file. `op` serves where neither the file nor a case names one."""
+    if not content.strip():
+        raise FixtureError("the file is empty")
     try:
         file = json.loads(content)
     except json.JSONDecodeError as error:
@@ -83,6 +86,8 @@ def parse(content: bytes | str, op: str | None = None) -> list[Case]:
 def _json_hint(error: json.JSONDecodeError) -> str:
     if error.doc.startswith(("//", "/*", "#"), error.pos):
         return ". JSON has no comments; put a note under any unknown key"
+    if error.doc.startswith("```", error.pos):
+        return ". Remove the Markdown fence around it"
     if error.doc.startswith(("]", "}"), error.pos) and error.doc[: error.pos].rstrip()[-1:] == ",":
         return ". JSON allows no comma after the last item"
     return ""
@@ -210,7 +215,9 @@ def _integer(value: Any) -> int:
 
 
 def _whole(value: Any) -> Any:
-    """Some programs write 2 as 2.0."""
+    """Some programs write 2 as 2.0, and protobuf's JSON writes it as "2"."""
+    if isinstance(value, str) and re.fullmatch(r"-?[0-9]{1,19}", value):
+        return int(value)
     return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
