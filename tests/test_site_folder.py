@@ -41,20 +41,10 @@ def test_our_stale_files_and_their_folders_go(tmp_path):
     assert not (tmp_path / "old").exists()
 
 
-def test_a_site_with_an_empty_record(tmp_path):
-    released = dict.fromkeys([RECORD, "index.html", "js/demo/main.js", "pyodide/pyodide.mjs"], "")
-    users = USERS | {"pyodide/mine.whl": "wheel"}
-    write(tmp_path, released | users)
-    new = {"index.html": "new", "pyodide/pyodide.mjs": "new"}
-    publish(tmp_path, new)
-    assert read(tmp_path) == users | new
-
-
 @pytest.mark.parametrize("name", ["manual/index.html", "manual", "manual/index.html/notes"])
-@pytest.mark.parametrize("record", ["", "index.html\n"])
-def test_a_users_file_in_the_way_stops_the_build(tmp_path, name, record):
+def test_a_users_file_in_the_way_stops_the_build(tmp_path, name):
     before = {"index.html": "old", name: "mine"}
-    write(tmp_path, before | {RECORD: record})
+    write(tmp_path, before | {RECORD: "index.html\n"})
     with pytest.raises(HostError, match=r"manual.* is not ours"):
         publish(tmp_path, {"index.html": "new", "manual/index.html": "new"})
     assert read(tmp_path) == before

@@ -11,15 +11,6 @@ from .. import HostError
 _RECORD = ".pyweb-scatter-site"
 """Lists the files that we wrote, one a line. Only those are ever replaced or removed."""
 
-# Version 0.1.0 left the record empty. It wrote these files, and the runtimes in these folders.
-_UNRECORDED_FILES = """
-    index.html benchmark.html runner.html style.css fixtures/scatter_nd.json
-    js/page.js js/python.js js/runner.js js/worker.js js/benchmark/charts.js js/benchmark/main.js
-    js/demo/main.js js/demo/paint.js js/demo/picture.js js/demo/playground.js js/demo/showcase.js
-    js/peers/copy.js js/peers/ort.js js/peers/tfjs.js js/peers/trial.js
-"""
-_UNRECORDED_FOLDERS = ("pyodide/", "peers/", "notebook/")
-
 
 @contextmanager
 def replacing(folder: Path) -> Iterator[Path]:
@@ -34,7 +25,7 @@ def replacing(folder: Path) -> Iterator[Path]:
 
 def _move(draft: Path, folder: Path) -> None:
     new = {path.relative_to(draft).as_posix() for path in draft.rglob("*") if path.is_file()}
-    old = _written(folder, new)
+    old = _written(folder)
     for name in sorted(new):
         if obstacle := _obstacle(folder, name, old):
             raise HostError(f"{obstacle} is not ours, and the site needs its name; move it away")
@@ -48,13 +39,11 @@ def _move(draft: Path, folder: Path) -> None:
     _record(folder, new)
 
 
-def _written(folder: Path, new: set[str]) -> set[str]:
+def _written(folder: Path) -> set[str]:
     """The files of the earlier site that are still there."""
     if not (folder / _RECORD).exists():
         return set()
     names = (folder / _RECORD).read_text(encoding="utf-8").splitlines()
-    if not names:
-        names = _UNRECORDED_FILES.split() + [n for n in new if n.startswith(_UNRECORDED_FOLDERS)]
     # We write no links and nothing outside the folder, whatever the record has come to say.
     root = folder.resolve()
     paths = {name: root / name for name in names}
