@@ -33,6 +33,7 @@ def trials() -> dict[str, Trial]:
     signed = whole - 30.5
     return {
         "map": _twins(lambda np, x: np.floor(x / 0.7 * 3.3 + 0.1).astype(np.int32) % 7, signed),
+        **{f"float32 {name}": _arithmetic(x) for name, x in _float32_operands().items()},
         "functions": _twins(lambda np, x: np.exp(x / 16) + np.sqrt(abs(x)), signed, tolerance=1e-5),
         "int64": _twins(lambda np, i: (i.astype(np.int64) - 99) * 3**30 // 7, ids),
         "float64": _twins(lambda np, x: (x * 0.1 + 1e-9) / 3, signed.astype(float)),
@@ -56,6 +57,30 @@ def _twins(function: Callable[[Any, Any], Any], x: NDArray[Any], tolerance: floa
         lambda: numpy.asarray(function(numpy, x)),
         tolerance,
     )
+
+
+def _float32_operands() -> dict[str, NDArray[numpy.float32]]:
+    """For what WGSL leaves to the device. Each has six operands, so one kernel serves all."""
+    ulp, inf, nan = 2.0**-23, numpy.inf, numpy.nan
+    operands = {
+        # Among the sums, differences and products are ties that go up, and ties that go down.
+        "rounding": [1 + ulp, -1 - 3 * ulp, 1.5, ulp / 2, 0.1, -1e7 / 3],
+        "NaN": [nan, 0, 1, -1, inf, -inf],
+        "infinity": [inf, -inf, 3e38, -3e38, 2, 0.5],
+        "-0": [0.0, -0.0, 1, -1, 1e-30, -1e-30],
+    }
+    return {name: numpy.array(values, numpy.float32) for name, values in operands.items()}
+
+
+def _arithmetic(operands: NDArray[numpy.float32]) -> Trial:
+    """Adds, subtracts and multiplies every pair. A fused multiply-add would round only once."""
+
+    def results(np: Any, x: Any) -> Any:
+        a, b = x[:, None], x
+        with numpy.errstate(all="ignore"):
+            return np.stack([a + b, a - b, a * b, a * b - a])
+
+    return _twins(results, operands)
 
 
 def _strategies() -> Iterator[tuple[str, Trial]]:

@@ -2,15 +2,46 @@
 
 import shutil
 
+import numpy as np
 import pytest
 
 import pyweb_scatter as ps
 from pyweb_scatter.planner.strategies.scatter import STRATEGIES
 from pyweb_scatter.testing import adapter, families, manifest
+from pyweb_scatter.testing.checking import difference
 
 
 def test_every_strategy_is_tried():
     assert {f"scatter, {strategy}" for strategy in STRATEGIES} <= families.trials().keys()
+
+
+def toward_zero(exact):
+    nearest = exact.astype(np.float32)
+    return np.where(abs(nearest) > abs(exact), np.nextafter(nearest, np.float32(0)), nearest)
+
+
+def ties_away(exact):
+    return (exact * (1 + 2.0**-50)).astype(np.float32)
+
+
+@pytest.mark.parametrize(
+    ("name", "device"),
+    [
+        ("rounding", toward_zero),
+        ("rounding", ties_away),
+        ("NaN", lambda exact: np.where(np.isnan(exact), 0, exact).astype(np.float32)),
+        ("infinity", lambda exact: np.nan_to_num(exact.astype(np.float32), nan=np.nan)),
+        ("-0", lambda exact: exact.astype(np.float32) + np.float32(0)),
+    ],
+)
+def test_float32_arithmetic_that_wgsl_allows_would_be_found(name, device):
+    b = families._float32_operands()[name].astype(float)
+    a = b[:, None]
+    expected = families.trials()[f"float32 {name}"].on_host()
+    with np.errstate(all="ignore"):
+        for exact, right in zip([a + b, a - b, a * b], expected, strict=False):
+            assert not difference(exact.astype(np.float32), right)
+            assert difference(device(exact), right)
 
 
 def test_the_digest_follows_the_number_library(monkeypatch, tmp_path):
