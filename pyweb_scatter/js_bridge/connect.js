@@ -9,6 +9,8 @@ const RAISED_LIMITS = /** @type {const} */ ([
   "maxComputeWorkgroupStorageSize",
   "maxComputeInvocationsPerWorkgroup",
   "maxComputeWorkgroupSizeX",
+  "maxComputeWorkgroupSizeY",
+  "maxUniformBufferBindingSize",
 ]);
 
 /** The optional features that we ask for where the adapter has them. */

@@ -122,6 +122,27 @@ def test_the_first_call_starts_the_gpu_or_says_that_there_is_no_webgpu(new_page,
     assert restored == "[6]"
 
 
+ONLY_COMPATIBILITY = """(invocations) => {
+  const request = navigator.gpu.requestAdapter.bind(navigator.gpu);
+  navigator.gpu.requestAdapter = async (options) => {
+    if (options.featureLevel !== "compatibility") return null;
+    const adapter = await request(options), value = invocations.shift();
+    Object.defineProperty(adapter.limits, "maxComputeInvocationsPerWorkgroup", { value });
+    return adapter;
+  };
+}"""
+
+
+def test_an_adapter_of_the_compatibility_level_runs_if_its_limits_suffice(new_page, blank):
+    page = new_page(blank)
+    page.evaluate(ONLY_COMPATIBILITY, [128, 256])
+    code = """    f"{outcome(gathered)}|{outcome(gathered)}|{ps.info()['features']}" """
+    small, sufficient, features = run_python(page, GATHER + code).split("|")
+    assert "maxComputeInvocationsPerWorkgroup is 128, and pyweb_scatter needs 256" in small
+    assert sufficient == "[6]"
+    assert "core-features-and-limits" not in features
+
+
 def test_without_an_adapter(new_page, blank, plain_browser):
     message = run_python(new_page(blank, plain_browser), GATHER + "    outcome(gathered)")
     assert message.startswith("WebGPUUnavailableError: The browser has WebGPU but offers no")
