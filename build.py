@@ -1,6 +1,7 @@
 """Sets up an environment in .venv, then runs one command in it.
 
     python build.py serve     build the site and serve it on loopback
+    python build.py wheel F   write the wheel for notebooks to the folder F
     python build.py test      run every test; further arguments go to pytest
     python build.py oldest    run the desktop tests on the oldest NumPy, Jinja2 and pytest allowed
     python build.py lint      run ruff, mypy, ESLint and tsc

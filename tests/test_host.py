@@ -1,4 +1,4 @@
-"""Installing a browser, serving a folder, and writing the site's wheels."""
+"""Installing a browser, mending the cache, serving a folder, and writing the site's wheels."""
 
 import os
 import shutil
@@ -10,7 +10,7 @@ from socket import create_server
 import pytest
 from wheel.wheelfile import WheelFile
 
-from pyweb_scatter.host import HostError, cli, firefox, programs, settings
+from pyweb_scatter.host import HostError, assets, cli, firefox, programs, settings
 from pyweb_scatter.host.wheels import write_wheel
 
 
@@ -41,6 +41,21 @@ def test_a_wheel_has_a_true_record_and_no_date(monkeypatch, tmp_path):
     assert wheel.read_bytes() == first
     with WheelFile(wheel) as archive:
         assert archive.read("mine/a, b.py") == b"A = 1"
+
+
+def test_a_damaged_cache_is_mended(monkeypatch, tmp_path, capsys):
+    lock = assets.locked(["iniconfig"])
+    monkeypatch.setenv("PYWEB_SCATTER_CACHE", str(tmp_path))
+
+    def fetch():
+        folder = assets.cached_folder("mine", lambda draft: (draft / "file").write_text("whole"))
+        return [folder / "file", *assets.wheel_files(lock)]
+
+    whole = [path.read_bytes() for path in fetch()]
+    for path in fetch():
+        os.truncate(path, 3)
+    assert [path.read_bytes() for path in fetch()] == whole
+    assert capsys.readouterr().err.count("is damaged, and will be replaced") == 2
 
 
 def test_a_visitor_who_comes_during_the_build_gets_the_site(monkeypatch):

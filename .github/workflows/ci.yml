@@ -30,7 +30,7 @@ jobs:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
         with:
-          python-version: "3.14" # Pyodide's own, so that the site's wheels are precompiled.
+          python-version: "3.14" # Pyodide's own, which `pyodide build` needs.
       - uses: actions/setup-node@v4
         with:
           node-version: 22
@@ -43,6 +43,10 @@ jobs:
         with:
           name: wheel
           path: dist/*.whl
+      - uses: actions/upload-artifact@v4
+        with:
+          name: wheel-for-notebooks
+          path: build/site/pyodide/pyweb_scatter-*.whl
 
   publish:
     if: github.event_name == 'push'

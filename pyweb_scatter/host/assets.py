@@ -166,11 +166,6 @@ def pip_download(requirements: list[str], folder: Path, *options: str) -> None:
     )
 
 
-def run_pyodide(arguments: list[str], cwd: str | Path) -> None:
-    # With the checkout on its path, it would take our build.py for the `build` package.
-    run_tool([sys.executable, "-E", "-P", "-m", "pyodide_cli", *arguments], cwd)
-
-
 def _announce(names: list[str], tool: str) -> None:
     print(f"Fetching {', '.join(names)} with {tool} into {cache()}", file=sys.stderr)
 

@@ -18,6 +18,7 @@ from .bench import bench
 from .check import check
 from .doctor import doctor
 from .script import run
+from .site.python import browser_wheel
 
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
@@ -35,6 +36,12 @@ def serve(port: int) -> int:
         print(f"Serving {url} (Ctrl+C stops it)", flush=True)
         while True:
             threading.Event().wait(1)  # Windows does not interrupt an endless wait.
+
+
+def wheel(folder: Path) -> int:
+    folder.mkdir(parents=True, exist_ok=True)
+    print(f"Wrote {browser_wheel(folder)}")
+    return 0
 
 
 def kernels() -> int:
@@ -88,6 +95,9 @@ def parser() -> argparse.ArgumentParser:
     add("--port", type=int, default=8000, help="0 takes a free one")
 
     add = command("site", build_site, "write the static site to a folder").add_argument
+    add("folder", type=Path)
+
+    add = command("wheel", wheel, "write the wheel for notebooks to a folder").add_argument
     add("folder", type=Path)
 
     command("doctor", doctor, "check the browser and its adapter")

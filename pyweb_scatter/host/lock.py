@@ -6,6 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from . import assets
+from .programs import run_tool
 
 _PACKAGE = "numpy==2.6.0rc1 jinja2==3.1.6 markupsafe==3.0.3"
 _TESTS = "pytest==9.2.0 iniconfig==2.3.1 packaging==26.4 pluggy==1.7.0 pygments==2.20.0"
@@ -27,9 +28,10 @@ def main() -> None:
         for wheel in list(Path(work).glob("*_wasm32.whl")):
             wheel.rename(str(wheel).replace(assets.WASM_PLATFORM, info["platform"]))
         Path(work, "empty.json").write_text(json.dumps({"info": info, "packages": {}}))
-        command = ["lockfile", "add-wheels"]
+        # With the checkout on its path, it would take our build.py for the `build` package.
+        command = [sys.executable, "-E", "-P", "-m", "pyodide_cli", "lockfile", "add-wheels"]
         command += ["--input", "empty.json", "--output", "full.json", "--base-path", work]
-        assets.run_pyodide([*command, *map(str, Path(work).glob("*.whl"))], cwd=work)
+        run_tool([*command, *map(str, Path(work).glob("*.whl"))], cwd=work)
         lock = json.loads(Path(work, "full.json").read_text())
     for entry in lock["packages"].values():
         entry["file_name"] = entry["file_name"].replace(info["platform"], assets.WASM_PLATFORM)

@@ -1,4 +1,4 @@
-"""Writes pure wheels whose bytes depend only on their contents."""
+"""Writes pure wheels whose bytes depend on neither the time nor the system."""
 
 import zipfile
 from collections.abc import Mapping, Sequence
@@ -20,7 +20,12 @@ def files_under(folder: Path, prefix: str) -> dict[str, bytes]:
 
 
 def write_wheel(
-    folder: Path, name: str, version: str, files: Mapping[str, bytes], needs: Sequence[str] = ()
+    folder: Path,
+    name: str,
+    version: str,
+    files: Mapping[str, bytes],
+    needs: Sequence[str] = (),
+    compression: int = zipfile.ZIP_DEFLATED,
 ) -> Path:
     stem = f"{name.replace('-', '_')}-{version}"
     metadata = ["Metadata-Version: 2.1", f"Name: {name}", f"Version: {version}"]
@@ -30,7 +35,7 @@ def write_wheel(
         f"{stem}.dist-info/WHEEL": _WHEEL,
     }
     wheel = folder / f"{stem}-py3-none-any.whl"
-    with _open_undated(wheel) as archive:
+    with _open_undated(wheel, compression) as archive:
         for path, data in members.items():
             archive.writestr(path, data)
     return wheel
@@ -41,10 +46,12 @@ def without_extensions(wheel: Path) -> Path:
     name, version, *_ = wheel.name.split("-")
     with zipfile.ZipFile(wheel) as archive:
         kept = (path for path in archive.namelist() if path.endswith(".py") or "LICENSE" in path)
-        return write_wheel(wheel.parent, name, version, {path: archive.read(path) for path in kept})
+        files = {path: archive.read(path) for path in kept}
+    # The lock pins its checksum, and compressed bytes depend on the machine's zlib.
+    return write_wheel(wheel.parent, name, version, files, compression=zipfile.ZIP_STORED)
 
 
-def _open_undated(wheel: Path) -> zipfile.ZipFile:
+def _open_undated(wheel: Path, compression: int) -> zipfile.ZipFile:
     """A new wheel that notes neither the time nor the system. Closing it writes its RECORD."""
     try:
         from wheel.wheelfile import WheelFile
@@ -55,6 +62,6 @@ def _open_undated(wheel: Path) -> zipfile.ZipFile:
         def writestr(self, name: Any, data: Any, *_: Any) -> None:
             member = zipfile.ZipInfo(name)
             member.create_system, member.external_attr = _UNIX, 0o644 << 16
-            super().writestr(member, data)
+            super().writestr(member, data, compression)
 
     return Undated(wheel, "w")

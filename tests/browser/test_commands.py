@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 import signal
 import subprocess
 import zipfile
@@ -16,7 +15,7 @@ import pytest
 from installed import environment, run, write_files
 from suites import OWN
 
-from pyweb_scatter.host import assets, settings
+from pyweb_scatter.host import settings
 from pyweb_scatter.host.wheels import write_wheel
 from pyweb_scatter.testing import families
 from pyweb_scatter.testing.manifest import manifest
@@ -29,9 +28,19 @@ def cli(programs, tmp_path):
     return lambda *words, **env: run(programs / "pyweb-scatter", *words, cwd=tmp_path, env=env)
 
 
-def test_the_wheel_carries_what_a_browser_needs(wheel, cli):
-    names = {name.removeprefix("pyweb_scatter/") for name in zipfile.ZipFile(wheel).namelist()}
-    assert {"py.typed", "js_bridge/bridge.js", "shaders/kernel.wgsl.jinja", "docs/api.md"} <= names
+def test_the_wheel_for_notebooks_holds_only_what_runs_in_a_browser(cli, tmp_path):
+    assert cli("wheel", "my wheels").returncode == 0
+    (wheel,) = (tmp_path / "my wheels").iterdir()
+    members = zipfile.ZipFile(wheel).infolist()
+    names = {member.filename.removeprefix("pyweb_scatter/") for member in members}
+    assert {"py.typed", "js_bridge/connect.js", "testing/adapter.py"} <= names
+    assert {f"shaders/{name}" for name in manifest()["templates"]} <= names
+    tops = {name.split("/")[0] for name in names}
+    assert tops.isdisjoint({"host", "benchmark", "site", "docs", "README.md"})
+    assert wheel.stat().st_size < sum(member.file_size for member in members) / 2
+
+
+def test_kernels(cli):
     assert json.loads(cli("kernels").stdout) == manifest()
 
 
@@ -146,17 +155,10 @@ def test_run_refuses(cli, tmp_path, options, message):
     assert message in done.stderr
 
 
-def test_run_mends_the_cache_and_keeps_to_its_timeout(cli, tmp_path):
-    pyodide, cache = assets.npm_folder(assets.PYODIDE), tmp_path / "cache"
-    shutil.copytree(pyodide, cache / pyodide.name)
-    for wheel in assets.wheel_files(assets.locked(["numpy", "jinja2", "pytest"])):
-        shutil.copy(wheel, cache)
-    os.truncate(cache / pyodide.name / "pyodide.asm.wasm", 1000)
-    os.truncate(next(cache.glob("*markupsafe*")), 1000)
+def test_run_keeps_to_its_timeout(cli, tmp_path):
     (tmp_path / "main.py").write_text("print('ran', flush=True)\nwhile True: pass")
-    done = cli("run", "--timeout", "2", "main.py", PYWEB_SCATTER_CACHE=str(cache))
+    done = cli("run", "--timeout", "2", "main.py")
     assert (done.returncode, done.stdout) == (2, "ran\n")
-    assert done.stderr.count("is damaged, and will be replaced") == 2
     assert done.stderr.endswith("took more than 2 s\n")
 
 

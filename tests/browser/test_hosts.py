@@ -103,7 +103,7 @@ def test_programs_that_do_not_wait_run_without_jspi(new_page, blank):
         assert not baseline.program_difference(tuple(got), program(numpy, **inputs)), name
     ps.js_bridge.can_block()
     """
-    assert run_python(page, code) is False
+    assert run_python(page, code, packages=("pyweb-pages",)) is False
 
 
 def test_the_first_call_starts_the_gpu_or_says_that_there_is_no_webgpu(new_page, blank):

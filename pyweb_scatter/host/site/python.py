@@ -2,45 +2,67 @@
 
 import json
 import shutil
-import sys
-from functools import partial
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 from ... import __version__
 from .. import assets
+from ..programs import run_tool
 from ..wheels import files_under, write_wheel
 from .sources import ROOT, SOURCES
 
 _PACKAGE = Path(__file__).parents[2]
-_DESKTOP_ONLY = tuple(f"pyweb_scatter/{name}" for name in ("host/", "site/", "docs/", "README.md"))
+_NOT_FOR_NOTEBOOKS = tuple(
+    f"pyweb_scatter/{name}" for name in ("benchmark/", "host/", "site/", "docs/", "README.md")
+)
 _NEEDS = ("numpy", "jinja2")
 _KERNEL = ("micropip", "ipython", "jedi", "comm")
+_BYTECODE = Path(__file__).with_name("bytecode.py")
+_RUN_UNDER_NODE = """
+    import { readFileSync } from "node:fs";
+    import { loadPyodide } from "./pyodide.mjs";
+    // Node would print the line that threw, which is the whole of a minified file.
+    process.on("uncaughtException", (error) => (console.error(error.message), process.exit(1)));
+    const [, script, ...packages] = process.argv;
+    const pyodide = await loadPyodide({ indexURL: process.cwd(), packages });
+    pyodide.mountNodeFS("/site", ".");
+    pyodide.runPython(readFileSync(script, "utf8"));
+"""
 
 
 def add_python(folder: Path, *, kernel: bool) -> None:
     """`kernel` adds the wheels that JupyterLite's kernel needs."""
-    shutil.copytree(assets.npm_folder(assets.PYODIDE), folder)
     lock = assets.locked((*_NEEDS, "pytest", *(_KERNEL if kernel else ())))
-    for entry, path in zip(lock["packages"].values(), assets.wheel_files(lock), strict=True):
-        shutil.copyfile(path, folder / entry["file_name"])
-    _precompile(folder, lock)
+    folder.mkdir()
+    if kernel:
+        _add_wheels(folder, assets.locked(_KERNEL))
+    shutil.copytree(_precompiled(), folder, dirs_exist_ok=True)
+    for entry in lock["packages"].values():
+        entry["sha256"] = assets.sha256(folder / entry["file_name"])
     _add_our_wheels(folder, lock)
     (folder / "pyodide-lock.json").write_text(json.dumps(lock))
     _list_downloads(folder, lock)
 
 
+def browser_wheel(folder: Path) -> Path:
+    """Writes the package as notebooks install it, with only what runs in a browser."""
+    files = files_under(_PACKAGE, "pyweb_scatter")
+    files |= files_under(ROOT / "shaders", "pyweb_scatter/shaders")
+    files = {name: data for name, data in files.items() if not name.startswith(_NOT_FOR_NOTEBOOKS)}
+    return write_wheel(folder, "pyweb-scatter", __version__, files, _NEEDS)
+
+
+def _pages_wheel(folder: Path) -> Path:
+    files = files_under(SOURCES / "python" / "pyweb_pages", "pyweb_pages")
+    files |= files_under(_PACKAGE / "benchmark", "pyweb_scatter/benchmark")
+    return write_wheel(folder, "pyweb-pages", __version__, files, ("pyweb-scatter",))
+
+
 def _add_our_wheels(folder: Path, lock: dict[str, Any]) -> None:
-    package = files_under(_PACKAGE, "pyweb_scatter")
-    package |= files_under(ROOT / "shaders", "pyweb_scatter/shaders")
-    package = {name: data for name, data in package.items() if not name.startswith(_DESKTOP_ONLY)}
-    pages = files_under(SOURCES / "python" / "pyweb_pages", "pyweb_pages")
-    for name, files, needs in (
-        ("pyweb-scatter", package, _NEEDS),
-        ("pyweb-pages", pages, ("pyweb-scatter",)),
+    for name, wheel, needs in (
+        ("pyweb-scatter", browser_wheel(folder), _NEEDS),
+        ("pyweb-pages", _pages_wheel(folder), ("pyweb-scatter",)),
     ):
-        wheel = write_wheel(folder, name, __version__, files, needs)
         lock["packages"][name] = lock["packages"]["jinja2"] | {
             "name": name,
             "version": __version__,
@@ -64,17 +86,22 @@ def _list_downloads(folder: Path, lock: dict[str, Any]) -> None:
     (folder / "downloads.json").write_text(json.dumps(rows))
 
 
-def _precompile(folder: Path, lock: dict[str, Any]) -> None:
-    """Swaps the sources of NumPy and Jinja2 for bytecode, if this Python's is Pyodide's."""
-    if not (sys.version.startswith(assets.WASM_PYTHON + ".") and find_spec("pyodide_build")):
-        return
-    for entry in (lock["packages"][name] for name in _NEEDS):
-        source = folder / entry["file_name"]
-        kept = assets.cached_folder(f"{entry['sha256'][:16]}-pyc", partial(_compile_wheel, source))
-        source.unlink()
-        wheel = Path(shutil.copy(next(kept.glob("*.whl")), folder))
-        entry.update(file_name=wheel.name, sha256=assets.sha256(wheel))
+def _precompiled() -> Path:
+    """Pyodide, with the wheels that a page or a test imports at its start. See bytecode.py."""
+    lock = assets.locked((*_NEEDS, "pytest"))
+
+    def fill(folder: Path) -> None:
+        shutil.copytree(assets.npm_folder(assets.PYODIDE), folder, dirs_exist_ok=True)
+        _add_wheels(folder, lock)
+        (folder / "pyodide-lock.json").write_text(json.dumps(lock))
+        arguments = [_RUN_UNDER_NODE, str(_BYTECODE), *lock["packages"]]
+        run_tool(["node", "--input-type=module", "--eval", *arguments], cwd=folder)
+
+    wheels = sorted(entry["sha256"] for entry in lock["packages"].values())
+    key = assets.short_hash((assets.PYODIDE, wheels, assets.sha256(_BYTECODE)))
+    return assets.cached_folder(f"python-{key}", fill)
 
 
-def _compile_wheel(wheel: Path, into: Path) -> None:
-    assets.run_pyodide(["py-compile", str(shutil.copy(wheel, into))], into)
+def _add_wheels(folder: Path, lock: dict[str, Any]) -> None:
+    for entry, path in zip(lock["packages"].values(), assets.wheel_files(lock), strict=True):
+        shutil.copyfile(path, folder / entry["file_name"])
