@@ -41,8 +41,8 @@ def environment(extra: str) -> Path:
         venv.create(VENV, with_pip=True, clear=True)
     if not stamp.exists() or stamp.read_text() != digest:
         print(f"Installing pyweb-scatter[{extra}] into {VENV}", file=sys.stderr)
-        install = (python, "-m", "pip", "install", "--quiet", "--editable", f"{ROOT}[{extra}]")
-        subprocess.run(install, check=True)
+        install = (python, "-m", "pip", "install", "--quiet", "--no-compile")
+        subprocess.run((*install, "--editable", f"{ROOT}[{extra}]"), check=True)
         stamp.write_text(digest)
     return python
 
