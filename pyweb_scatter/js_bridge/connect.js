@@ -75,6 +75,8 @@ async function requestDevice() {
 export function describe({ device, pool }) {
   const { vendor, architecture, description, isFallbackAdapter } = device.adapterInfo;
   const adapter = [vendor, architecture, description].filter(Boolean).join(" ") || "unnamed";
+  const { subgroupMinSize, subgroupMaxSize } = device.adapterInfo;
+  const hasFixedSubgroups = device.features.has("subgroups") && subgroupMinSize === subgroupMaxSize;
   /** @type {Record<string, unknown>} */
   const limits = {};
   for (const name in device.limits) limits[name] = Reflect.get(device.limits, name);
@@ -83,6 +85,7 @@ export function describe({ device, pool }) {
     is_software: Boolean(isFallbackAdapter) || /swiftshader|llvmpipe|warp/i.test(adapter),
     features: [...device.features].sort(),
     limits,
+    subgroup_size: (hasFixedSubgroups && subgroupMinSize) || 0,
     max_array_bytes: pool.largest,
   });
 }

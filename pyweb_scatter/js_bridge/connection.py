@@ -104,6 +104,7 @@ class Connection:
             workgroup_size=min(
                 device["maxComputeInvocationsPerWorkgroup"], device["maxComputeWorkgroupSizeX"]
             ),
+            subgroups=self.facts.pop("subgroup_size"),
         )
         self._run = bridge.run
         self.free: Callable[[int], None] = bridge.free

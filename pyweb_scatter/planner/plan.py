@@ -16,6 +16,8 @@ class Limits(NamedTuple):
     """The storage buffers that one kernel may bind, "faults" among them."""
     workgroup_bytes: int = 16384
     workgroup_size: int = 256
+    subgroups: int = 0
+    """The lanes of a subgroup, or 0 if the device has none or their size varies."""
 
 
 class PerCall(NamedTuple):
