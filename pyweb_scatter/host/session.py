@@ -11,9 +11,9 @@ from pathlib import Path
 
 import pytest
 
-from . import runtime
+from . import HostError, runtime
 from .project import Project
-from .workspace import Workspace, browser_path
+from .workspace import MOST_BYTES, Workspace, browser_path
 
 
 def run(
@@ -42,6 +42,7 @@ def run(
 
 def _suite_files(root: Path, skipped: list[str]) -> Iterator[Path]:
     """All that is under `root`, but for the folders in which pytest would not look for tests."""
+    size = 0
     for folder, folders, names in os.walk(root):
         folders[:] = [
             name
@@ -49,8 +50,13 @@ def _suite_files(root: Path, skipped: list[str]) -> Iterator[Path]:
             if not any(fnmatch(name, pattern) for pattern in (*skipped, "__pycache__"))
             and not Path(folder, name, "pyvenv.cfg").exists()
         ]
-        paths = (Path(folder, name) for name in (*folders, *names))
-        yield from (path for path in paths if path.is_file() or path.is_dir())
+        files = [path for name in names if (path := Path(folder, name)).is_file()]
+        if (size := size + sum(path.stat().st_size for path in files)) > MOST_BYTES:
+            raise HostError(
+                f"pytest's root, {root}, holds more than {MOST_BYTES:,} bytes, which do not fit in "
+                "the browser. Choose another with --rootdir, or list folders in norecursedirs."
+            )
+        yield from (*files, *(Path(folder, name) for name in folders))
 
 
 def _environment() -> dict[str, str]:

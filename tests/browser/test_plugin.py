@@ -276,6 +276,14 @@ def test_a_whole_suite_in_the_browser(programs, tmp_path):
     assert written == {"out", "report.xml"}
 
 
+def test_a_root_that_is_too_large_for_the_browser(programs, tmp_path):
+    write_files(tmp_path, {"test_it.py": "", "film.mp4": ""})
+    os.truncate(tmp_path / "film.mp4", 2**30 + 1)
+    done = run(programs / "pytest", "--webgpu-all", cwd=tmp_path)
+    assert (done.returncode, done.stdout) == (pytest.ExitCode.USAGE_ERROR, "")
+    assert f"pytest's root, {tmp_path}, holds more than 1,073,741,824 bytes" in done.stderr
+
+
 def test_the_example_projects_workflow(programs, wheel, tmp_path):
     project = shutil.copytree(ROOT / "examples" / "rainfall", tmp_path / "rainfall")
     (project / "wheels").mkdir()
