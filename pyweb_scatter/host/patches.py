@@ -60,9 +60,14 @@ class Watcher:
     def pytest_fixture_post_finalizer(self, fixturedef: Any) -> None:
         self._touched.pop(fixturedef, None)
 
-    def describe(self, arguments: Collection[object]) -> list[Patch]:
-        """The patches now in force. The test's `arguments` need none: they travel as they are."""
-        patches = []
+    def describe(self, arguments: Collection[object], used: Collection[str]) -> list[Patch]:
+        """The patches now in force. The test's `arguments` need none: they travel as they are.
+
+        Raises:
+            TravelError: If a patch cannot travel, and its fixture is among those that the test has
+                `used`. An earlier test may have left a fixture of a wider scope running.
+        """
+        patches: list[Patch] = []
         for fixture, touched in self._touched.items():
             for place, before in touched:
                 if _is_same(place.value(), before):
@@ -70,10 +75,11 @@ class Watcher:
                 try:
                     patches += _describe(place, arguments)
                 except TravelError as error:
-                    raise TravelError(
-                        f"a patch by the fixture {fixture.argname!r} cannot reach the browser: "
-                        f"{error}. Patch inside the test instead."
-                    ) from None
+                    if fixture.argname in used:
+                        raise TravelError(
+                            f"a patch by the fixture {fixture.argname!r} cannot reach the browser: "
+                            f"{error}. Patch inside the test instead."
+                        ) from None
         return patches
 
 

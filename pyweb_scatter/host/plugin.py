@@ -133,11 +133,12 @@ def pytest_runtest_call(item: pytest.Item) -> None:
 
 
 def _run_in_browser(item: pytest.Function, marker: pytest.Mark) -> None:
-    remote: Remote = item._request.getfixturevalue("webgpu")
+    request = item._request
+    remote: Remote = request.getfixturevalue("webgpu")
     if fresh := marker.kwargs.get("fresh"):
         remote.restart()
     try:
-        remote.run(_describe(item, marker.kwargs.get("timeout", DEFAULT_TIMEOUT)))
+        remote.run(_describe(item, request, marker.kwargs.get("timeout", DEFAULT_TIMEOUT)))
     except (BrowserError, HostError, TravelError) as error:
         if isinstance(error, BrowserError) and error.kind == "Skipped":
             pytest.skip(error.summary)
@@ -149,7 +150,7 @@ def _run_in_browser(item: pytest.Function, marker: pytest.Mark) -> None:
             remote.restart()
 
 
-def _describe(item: pytest.Function, timeout: float) -> Call:
+def _describe(item: pytest.Function, request: pytest.FixtureRequest, timeout: float) -> Call:
     # Other plugins replace `item.obj` with their wrappers.
     test = getattr(item.instance or item.module, item.originalname)
     given = item.funcargs
@@ -164,7 +165,7 @@ def _describe(item: pytest.Function, timeout: float) -> Call:
         kwargs={name: value for name, value in arguments.items() if name not in made_there},
         timeout=timeout,
         fixtures=made_there,
-        patches=item.config.stash[_WATCHER].describe(arguments.values()),
+        patches=item.config.stash[_WATCHER].describe(arguments.values(), request.fixturenames),
         paths=[path for path in given.values() if isinstance(path, Path)],
     )
 

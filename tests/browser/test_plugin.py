@@ -151,6 +151,18 @@ def outer(request):
 def test_a_mock_that_cannot_travel(outer):
     pass
 
+@pytest.fixture(scope="class")
+def lingering():
+    with mock.patch("mine.LIMIT"):
+        yield
+
+class TestAnotherTestsMock:
+    def test_that_uses_it(self, lingering):
+        pass
+
+    def test_that_does_not(self):
+        assert mine.LIMIT == 1
+
 def test_patches_are_undone():
     assert (mine.LIMIT, mine.SETTINGS) == (1, {"mode": "real", "old": 0})
     assert not hasattr(mine, "EXTRA") and "MINE" not in os.environ and Path("data").exists()
@@ -195,6 +207,7 @@ OUTCOMES = {
     "test_unlisted_package": ["No module named 'anyio'", "webgpu_packages"],
     "test_a_patch_that_cannot_travel": ["fixture 'stubbed'", "'LIMIT' of mine", "inside the test"],
     "test_a_mock_that_cannot_travel": ["fixture 'faked'", "'LIMIT' of mine does not pickle"],
+    "test_that_uses_it": ["fixture 'lingering'"],
     "test_caplog": ["the fixture 'caplog' cannot reach the browser. Use"],
     "test_lock": ["argument 'lock' must pickle"],
     "test_skip": ["not today"],
@@ -214,7 +227,7 @@ def test_a_users_own_tests(programs, tmp_path, older, import_mode):
     command = [programs / "python", "-P", "-m", "pytest", "--junitxml=../report.xml"]
     command.append(f"--import-mode={import_mode}")
     done = run(*command, cwd=tmp_path / "my project", env={"PYTHONPATH": str(tmp_path / "older")})
-    assert "8 failed, 16 passed, 1 skipped" in done.stdout, done.stdout + done.stderr
+    assert "9 failed, 17 passed, 1 skipped" in done.stdout, done.stdout + done.stderr
     assert "WebGPU adapter: " in done.stdout
     cases = ElementTree.parse(tmp_path / "report.xml").iter("testcase")
     said = {case.get("name"): "".join(case.itertext()) for case in cases if len(case)}
