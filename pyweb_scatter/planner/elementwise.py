@@ -27,6 +27,7 @@ _UINT64 = np.dtype(np.uint64)
 _DIRECT_CASTS = {
     ("int32", "float32"), ("uint32", "float32"), ("int32", "float64"), ("uint32", "float64"),
     ("float32", "int32"), ("float32", "uint32"), ("float32", "float64"),
+    ("float64", "int32"), ("float64", "float32"),
 }  # fmt: skip
 
 

@@ -28,7 +28,7 @@ fn angle_of_any(x: Real) -> Angle {
     turns = vec4u(turns.yzw, low.x);
   }
   let rest = real_from_int128(vec4u(turns.xyz, sign_extend(turns.w, 30u)), -62);
-  return Angle((turns.w + (1u << 29u)) >> 30u, real_multiply(rest, HALF_PI));
+  return Angle((turns.w + (1u << 29u)) >> 30u, real_times(rest, HALF_PI));
 }
 
 // |a| as an Angle. 96 bits of pi / 2 will do, unless `a` is huge or next to a multiple of it.
@@ -37,10 +37,11 @@ fn float64_angle(a: vec2u) -> Angle {
   if (x.exponent < -1 || x.flags != 0u) {
     return Angle(0u, Real(x.mantissa, x.exponent, select(x.flags, NAN, x.flags >= INFINITE)));
   }
-  let quadrant = ((full_product(x.mantissa.y, 0xa2f9836eu).y >> u32(30 - x.exponent)) + 1u) >> 1u;
+  let quadrant = ((rough_product(x.mantissa.y, 0xa2f9836eu) >> u32(30 - x.exponent)) + 1u) >> 1u;
   // HALF_PI is too large by this many 2^-95.
   let excess = short_product(quadrant, vec2u(0x3b399d74u, 0u));
-  let difference = subtract64(real_to_fixed(x, 63), short_product(quadrant, HALF_PI.mantissa));
+  let scaled = left64(right64(x.mantissa, 1u), u32(x.exponent + 1) & 31u);
+  let difference = subtract64(scaled, short_product(quadrant, HALF_PI.mantissa));
   let fixed = add64(difference, vec2u(excess.y, 0u));
   let rest = real_from_int128(vec4u(0u, excess.x, fixed), -63);
   if (x.exponent >= 20 || rest.exponent < -18) { return angle_of_any(x); }
@@ -52,7 +53,7 @@ fn float64_sine(angle: Angle, quarters: u32) -> vec2u {
   let quadrant = angle.quadrant + quarters;
   let is_cosine = (quadrant & 1u) == 1u;
   var result = sine_series(-digits_of_square(angle.rest), is_cosine);
-  if (!is_cosine || angle.rest.flags >= NAN) { result = real_multiply(result, angle.rest); }
+  if (!is_cosine || angle.rest.flags >= NAN) { result = real_times(result, angle.rest); }
   result.flags ^= (quadrant >> 1u) & NEGATIVE;
   return real_to_float64(result);
 }
@@ -67,10 +68,10 @@ fn direction_of(x: Real, y: Real) -> Direction {
   // Turns (x, y) back by that angle.
   var above = real_from_int64(subtract64(left64(up, 2u), short_product(k, across)));
   if (k == 0u) { above = Real(y.mantissa, y.exponent - x.exponent + 61, y.flags); }
-  let slope = real_divide(above, real_from_uint64(add64(left64(across, 2u), short_product(k, up))), 62u);
+  let slope = real_divide(above, real_from_uint64(add64(left64(across, 2u), short_product(k, up))));
   let low = select(select(vec2u(), ARCTANGENTS[0], k == 1u), ARCTANGENTS[1], k == 2u);
   let nearest = select(low, select(ARCTANGENTS[2], ARCTANGENTS[3], k == 4u), k > 2u);
-  return Direction(nearest, real_multiply(slope, arctangent_series(-digits_of_square(slope))));
+  return Direction(nearest, real_times(slope, arctangent_series(-digits_of_square(slope))));
 }
 
 fn float64_arctan2(a: vec2u, b: vec2u) -> vec2u {

@@ -2,7 +2,7 @@
 
 fn float32_to_float64(a: u32) -> vec2u {
   let magnitude = float32_absolute(a);
-  let gap = max(countLeadingZeros(magnitude), 8u) - 8u;  // Only subnormals have one.
+  let gap = max(leading_zeros32(magnitude), 8u) - 8u;  // Only subnormals have one.
   let bits = magnitude << gap;
   let rebias = select(1023u - 127u - gap, 0x7ffu - 0xffu, magnitude >= INFINITY32);
   return vec2u(bits << 29u, (a & SIGN32) | select((bits >> 3u) + (rebias << 20u), 0u, magnitude == 0u));
@@ -13,7 +13,7 @@ fn int32_to_float32(a: u32) -> u32 { return float32_bits(f32(i32(a) >> 16u) * 0x
 fn uint32_to_float32(a: u32) -> u32 { return float32_bits(f32(a >> 16u) * 0x1p16f + f32(a & 0xffffu)); }
 
 fn uint32_to_float64(a: u32) -> vec2u {
-  let gap = countLeadingZeros(a);
+  let gap = leading_zeros32(a);
   let mantissa = a << gap;
   return vec2u(mantissa << 21u, select((mantissa >> 11u) + ((1022u + 31u - gap) << 20u), 0u, a == 0u));
 }
@@ -28,6 +28,19 @@ fn float32_to_int32(a: u32) -> u32 {
 
 fn float32_to_uint32(a: u32) -> u32 {
   return select(select(0u, ~0u, a <= INFINITY32), u32(bitcast<f32>(a)), a < 0x4f800000u);
+}
+
+fn float64_to_int32(a: vec2u) -> u32 {
+  let field = float64_field(a);
+  let whole = select((left64(a, 11u).y | SIGN32) >> (1054u - field), 0u, field < 1023u);
+  let end = select(~SIGN32 ^ sign_mask(a.y), 0u, float64_isnan(a));
+  return select(end, select(whole, 0u - whole, a.y >= SIGN32), field < 1054u);
+}
+
+// A float64's subnormals are too small to need a shift, and a NaN is as large as an infinity.
+fn float64_to_float32(a: vec2u) -> u32 {
+  let flags = (a.y >> 31u) | select(0u, NAN, float64_isnan(a));
+  return real_to_float32(Real(left64(a, 11u) | SIGN64, i32(float64_field(a)) - 1023, flags));
 }
 
 // Drops the fraction, and stops at -lowest and at highest.

@@ -20,7 +20,7 @@ fn float64_exponential(a: vec2u) -> Exponential {
   let high = min(a.y & ~SIGN32, 0x408fffffu);
   let x = Real(left64(vec2u(a.x, high), 11u) | SIGN64, i32(high >> 20u) - 1023, 0u);
   let estimate = bitcast<f32>((max(high, 0x3f000000u) - 0x38000000u) << 3u);
-  let octaves = u32(fma(estimate, 1.44269504, 0.5));
+  let octaves = u32(nearest_product(estimate, 1.44269504));
   let r = subtract64(real_to_fixed(x, 64), short_product(octaves, LN_2.mantissa));
   return exponential(octaves, digits_of(r ^ SIGN64) - vec4i(0x4000, 0, 0, 0), a.y >= SIGN32);
 }
@@ -38,7 +38,7 @@ fn float64_expm1(a: vec2u) -> vec2u {
     large = Real(SIGN64, 0, NEGATIVE);
   }
   var result = real_add(large, small);
-  if (e.octaves == 0) { result = real_multiply(real_from_float64(a), real_from_digits(e.ratio)); }
+  if (e.octaves == 0) { result = real_times(real_from_float64(a), real_from_digits(e.ratio)); }
   return select(real_to_float64(result), a, float64_isnan(a));
 }
 
@@ -53,7 +53,7 @@ fn real_exp2(x: Real) -> Real {
   let huge = select(x.exponent >= 12, x.flags >= INFINITE, x.flags >= ZERO);
   let octaves = select((real_to_fixed(x, 1).x + 1u) >> 1u, 1u << 12u, huge);
   let fraction = real_to_fixed(x, 64);
-  let r = digits_of(full_product64(int64_absolute(fraction), LN_2.mantissa).zw);
+  let r = digits_of(rough_product64(int64_absolute(fraction), LN_2.mantissa));
   var result = real_from_exponential(exponential(octaves, select(r, -r, fraction.y >= SIGN32), (x.flags & NEGATIVE) != 0u));
   result.flags = select(0u, NAN, x.flags >= NAN);
   return result;
@@ -70,8 +70,8 @@ fn logarithm(x: Real) -> Logarithm {
   let m = select(right64(x.mantissa, 1u), right64(x.mantissa, 2u), halved);
   let one = right64(SIGN64, 1u);
   let sum = real_normalise(add64(m, one), false, 63, 0u);
-  let s = real_divide(real_from_int64(subtract64(m, one)), sum, 62u);
-  var rest = real_multiply(s, arctangent_series(digits_of_square(s)));
+  let s = real_divide(real_from_int64(subtract64(m, one)), sum);
+  var rest = real_times(s, arctangent_series(digits_of_square(s)));
   rest.exponent += 1;
   var octaves = real_from_int32(x.exponent + i32(halved));
   let special = select(INFINITE | NEGATIVE, x.flags & NAN, x.flags >= INFINITE);
@@ -81,12 +81,12 @@ fn logarithm(x: Real) -> Logarithm {
 
 fn real_log(x: Real) -> Real {
   let parts = logarithm(x);
-  return real_add(real_multiply(parts.octaves, LN_2), parts.rest);
+  return real_add(real_times(parts.octaves, LN_2), parts.rest);
 }
 
 fn real_log2(x: Real) -> Real {
   let parts = logarithm(x);
-  return real_add(parts.octaves, real_multiply(parts.rest, LOG2_E));
+  return real_add(parts.octaves, real_times(parts.rest, LOG2_E));
 }
 
 fn float64_unless_negative(a: vec2u, result: Real) -> vec2u {
@@ -97,7 +97,7 @@ fn float64_log(a: vec2u) -> vec2u { return float64_unless_negative(a, real_log(r
 fn float64_log2(a: vec2u) -> vec2u { return float64_unless_negative(a, real_log2(real_from_float64(a))); }
 
 fn float64_log10(a: vec2u) -> vec2u {
-  return float64_unless_negative(a, real_multiply(real_log(real_from_float64(a)), LOG10_E));
+  return float64_unless_negative(a, real_times(real_log(real_from_float64(a)), LOG10_E));
 }
 
 // With the special cases of C's pow.

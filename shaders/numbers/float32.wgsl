@@ -102,6 +102,12 @@ fn float32_sqrt(a: u32) -> u32 {
   return real_to_float32(Real(vec2u(rest, root << 7u), x.exponent >> 1u, root_flags(x.flags)));
 }
 
+fn float32_hypot(a: u32, b: u32) -> u32 {
+  let octaves = float32_excess_octaves(a, b);
+  let sum = float32_add(float32_square(float32_rescale(a, -octaves)), float32_square(float32_rescale(b, -octaves)));
+  return select(float32_rescale(float32_sqrt(sum), octaves), INFINITY32, float32_isinf(a) || float32_isinf(b));
+}
+
 // C's fmod: the exact remainder, with the sign of a.
 fn float32_fmod(a: u32, b: u32) -> u32 {
   let invalid = !float32_isfinite(a) || float32_isnan(b) || float32_is_zero(b);

@@ -9,67 +9,116 @@ const HALF64 = vec2u(0u, 0x3fe00000u);
 // `head`. So the hidden bit, and any carry out of rounding, land in the exponent field.
 fn float64_round(head: u32, mantissa: vec2u) -> vec2u {
   let kept = right64(mantissa, 11u);
-  return add64(kept, vec2u(u32((mantissa.x & 0x7ffu) + (kept.x & 1u) > 0x400u), head));
+  return add64(kept, vec2u(u32(((mantissa.x << 21u) | (kept.x & 1u)) > SIGN32), head));
 }
 
-// The mantissa of a magnitude, with the hidden bit at bit 62. Subnormals pass a field of 1.
-fn float64_addend(magnitude: vec2u, field: u32) -> vec2u {
-  return left64(vec2u(magnitude.x, magnitude.y - ((field - 1u) << 20u)), 10u);
+// For a mantissa whose top bit is set, and an exponent field, less 1, that may be out of range.
+fn float64_pack(sign: u32, field: i32, mantissa: vec2u) -> vec2u {
+  var head = sign | (u32(field) << 20u);
+  var bits = mantissa;
+  if (u32(field) >= 0x7feu) {
+    head = sign | select(INFINITY64.y, 0u, field < 0);
+    bits = select(vec2u(), sticky_right64(mantissa, u32(-field)), field < 0);
+  }
+  return float64_round(head, bits);
 }
 
-// It has no branch, since it is also the step of every sum.
+fn float64_field(a: vec2u) -> u32 { return (a.y >> 20u) & 0x7ffu; }
+
+// The mantissa, with the hidden bit at bit 61. `field` is in its place, and counts a subnormal's as 1.
+fn float64_addend(a: vec2u, field: u32) -> vec2u { return left64(vec2u(a.x, a.y - field + 0x100000u), 9u); }
+
 fn float64_add(a: vec2u, b: vec2u) -> vec2u {
-  let swap = less64(float64_absolute(a), float64_absolute(b));
-  let sign = select(a.y, b.y, swap) & SIGN32;
-  let opposite = (a.y ^ b.y) >= SIGN32;
-  let large = float64_absolute(select(a, b, swap));
-  let small = float64_absolute(select(b, a, swap));
-  let field = max(large.y >> 20u, 1u);
-  let small_field = max(small.y >> 20u, 1u);
-  let aligned = sticky_right64(float64_addend(small, small_field), field - small_field);
-  let sum = add64(float64_addend(large, field), negate64_if(aligned, opposite));
-  // A subnormal sum moves up only as far as the exponent can come down.
-  let gap = min(leading_zeros64(sum), field);
-  let rounded = float64_round((field - gap) << 20u, left64(sum, gap));
-  let finite = select(rounded, INFINITY64, rounded.y >= INFINITY64.y);
-  let result = select(finite, large, field == 0x7ffu) | vec2u(0u, sign);
-  let cancelled = select(vec2u(0u, a.y & b.y & SIGN32), NAN64, field == 0x7ffu);
-  return select(result, cancelled, is_zero64(sum));
+  let swap = float64_smaller(a, b);
+  let large = select(a, b, swap);
+  let small = select(b, a, swap);
+  let fields = max(vec2u(large.y, small.y) & INFINITY64.yy, vec2u(0x100000u));
+  let aligned = sticky_right64(float64_addend(small, fields[1]), (fields[0] - fields[1]) >> 20u);
+  let opposite = sign_mask(a.y ^ b.y);
+  let sum = add64(float64_addend(large, fields[0]) - vec2u(opposite, 0u), aligned ^ vec2u(opposite));
+  // A guess at the leading zeros, which is right if it leaves the top bit set.
+  var gap = 158u - (bitcast<u32>(f32(i32(sum.y))) >> 23u);
+  var mantissa = vec2u(sum.x << gap, (sum.y << gap) | (sum.x >> (32u - gap)));
+  var head = (large.y & ~0xfffffu) + ((1u - gap) << 20u);
+  if ((sum.y << gap) < SIGN32 || fields[0] - 0x2000000u >= 0x7de00000u) {
+    // A subnormal sum moves up only as far as the exponent can come down.
+    let room = (fields[0] >> 20u) + 1u;
+    gap = min(leading_zeros64(sum), room);
+    let huge = room - gap >= 0x7feu || room == 0x800u;
+    mantissa = select(left64(sum, gap), vec2u(), huge);
+    head = (large.y & SIGN32) | select((room - gap) << 20u, INFINITY64.y, huge);
+    head = select(head, select(a.y & b.y & SIGN32, NAN64.y, huge), is_zero64(sum) || float64_isnan(large));
+  }
+  return float64_round(head, mantissa);
 }
 
 fn float64_subtract(a: vec2u, b: vec2u) -> vec2u { return float64_add(a, float64_negative(b)); }
 
-// The top 56 bits of a mantissa as four 14-bit digits, whose products add up without overflow.
-fn float64_digits(m: vec2u) -> vec4u {
-  return vec4u(m.x >> 8u, (m.x >> 22u) | (m.y << 10u), m.y >> 4u, m.y >> 18u) & vec4u(0x3fffu);
+// A normal number's mantissa as 14-bit digits, lowest first, whose products add up without overflow.
+fn float64_digits(a: vec2u) -> vec4u {
+  let words = vec4u(a.x, a.x >> 14u, (a.x >> 28u) | (a.y << 4u), (a.y >> 10u) | 0x400u);
+  return words & vec4u(0x3fffu, 0x3fffu, 0x3fffu, 0x7ffu);
 }
 
-// Long multiplication, column by column.
-fn float64_multiply(a: vec2u, b: vec2u) -> vec2u {
-  let left = real_from_float64(a);
-  let right = real_from_float64(b);
-  let x = float64_digits(left.mantissa);
-  let y = float64_digits(right.mantissa);
+// Long multiplication, column by column. The top 64 of the 106 bits, as a Real's mantissa has them.
+fn float64_mantissa_product(a: vec2u, b: vec2u) -> vec2u {
+  let x = float64_digits(a);
+  let y = float64_digits(b);
   let c0 = x[0] * y[0];
   let c1 = (c0 >> 14u) + x[0] * y[1] + x[1] * y[0];
   let c2 = (c1 >> 14u) + x[0] * y[2] + x[1] * y[1] + x[2] * y[0];
   let c3 = (c2 >> 14u) + x[0] * y[3] + x[1] * y[2] + x[2] * y[1] + x[3] * y[0];
-  let c4 = (c3 >> 14u) + x[1] * y[3] + x[2] * y[2] + x[3] * y[1];
-  let c5 = (c4 >> 14u) + x[2] * y[3] + x[3] * y[2];
-  let c6 = (c5 >> 14u) + x[3] * y[3];
-  return real_to_float64(real_normalise(
-    vec2u((c5 << 22u) | ((c4 & 0x3fffu) << 8u), (c6 << 4u) | ((c5 >> 10u) & 0xfu)),
-    ((c0 | c1 | c2 | c3) & 0x3fffu) != 0u,
-    left.exponent + right.exponent + 1,
-    product_flags(left.flags, right.flags),
-  ));
+  let c4 = x[1] * y[3] + x[2] * y[2] + x[3] * y[1];
+  let c5 = x[2] * y[3] + x[3] * y[2];
+  let low = (((c5 << 14u) + c4) << 14u) + c3;
+  let high = ((x[3] * y[3]) << 10u) + ((c5 + ((c4 + (c3 >> 14u)) >> 14u)) >> 4u);
+  return vec2u(low | min((c0 | c1 | c2) & 0x3fffu, 1u), high);
+}
+
+fn float64_multiply(a: vec2u, b: vec2u) -> vec2u {
+  let sign = (a.y ^ b.y) & SIGN32;
+  var x = a;
+  var y = b;
+  var field = i32(float64_field(a) + float64_field(b)) - 1023;
+  if (max(float64_field(a) - 1u, float64_field(b) - 1u) >= 0x7feu) {
+    // Only the smaller factor is made normal: two subnormals give zero anyway.
+    let swap = float64_smaller(a, b);
+    x = select(a, b, swap);
+    let small = float64_absolute(select(b, a, swap));
+    if (!float64_isfinite(x) || is_zero64(small)) {
+      let special = sign | select(INFINITY64.y, 0u, float64_isfinite(x));
+      return vec2u(0u, select(special, NAN64.y, float64_isnan(x) || float64_isinf(x) && is_zero64(small)));
+    }
+    let gap = leading_zeros64(small) - 11u;
+    y = left64(small, gap);
+    field += 1 - i32(gap);
+  }
+  let product = real_normalise(float64_mantissa_product(x, y), false, field, 0u);
+  return float64_pack(sign, product.exponent, product.mantissa);
 }
 
 fn float64_divide(a: vec2u, b: vec2u) -> vec2u {
-  return real_to_float64(real_divide(real_from_float64(a), real_from_float64(b), 54u));
+  return real_to_float64(real_divide(real_from_float64(a), real_from_float64(b)));
 }
 
-fn float64_sqrt(a: vec2u) -> vec2u { return real_to_float64(real_sqrt(real_from_float64(a))); }
+fn float64_sqrt(a: vec2u) -> vec2u {
+  let root = real_sqrt(real_from_float64(a));
+  let rounded = float64_round(u32(root.exponent + 1022) << 20u, root.mantissa);
+  return select(select(a, NAN64, root.flags >= NAN), rounded, root.flags == 0u);
+}
+
+// The squares are added in fixed point, so they neither overflow nor round.
+fn float64_hypot(a: vec2u, b: vec2u) -> vec2u {
+  let swap = float64_smaller(a, b);
+  let large = real_from_float64(float64_absolute(select(a, b, swap)));
+  let small = real_from_float64(select(b, a, swap));
+  let x = right64(large.mantissa, 1u);
+  let y = right64(small.mantissa, min(u32(large.exponent - small.exponent), 62u) + 1u);
+  let sum = add64(rough_product64(x, x), rough_product64(y, y));
+  let root = real_sqrt(real_from(sum, 2 * large.exponent - 60, 0u));
+  let flags = select(large.flags, INFINITE, (small.flags & NAN) == INFINITE);
+  return real_to_float64(Real(root.mantissa, root.exponent, flags));
+}
 
 fn float64_negative(a: vec2u) -> vec2u { return a ^ SIGN64; }
 fn float64_absolute(a: vec2u) -> vec2u { return a & ~SIGN64; }

@@ -8,6 +8,13 @@ fn sign_mask(a: u32) -> u32 { return u32(i32(a) >> 31u); }
 // What is left of `a` in a signed type of `bits` bits.
 fn sign_extend(a: u32, bits: u32) -> u32 { return u32(i32(a << (32u - bits)) >> (32u - bits)); }
 
+// Chromium spells countLeadingZeros out in twenty instructions, and a float's exponent tells as much.
+// With the second bit clear, the conversion cannot round up to a power of two.
+fn leading_zeros32(a: u32) -> u32 { return min(158u - (bitcast<u32>(f32(a & ~(a >> 1u))) >> 23u), 32u); }
+
+// The integer nearest to x * y, for a product under 2^22. The sum has no bits for a fraction.
+fn nearest_product(x: f32, y: f32) -> i32 { return bitcast<i32>(fma(x, y, 0x1.8p23f)) - 0x4b400000; }
+
 fn int32_less(a: u32, b: u32) -> bool { return i32(a) < i32(b); }
 fn uint32_less(a: u32, b: u32) -> bool { return a < b; }
 

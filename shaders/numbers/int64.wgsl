@@ -39,10 +39,10 @@ fn right64(a: vec2u, n: u32) -> vec2u {
 
 // Shifts right by any count, and sets the lowest bit if a bit is lost, so that rounding sees it.
 fn sticky_right64(a: vec2u, n: u32) -> vec2u {
-  let count = min(n, 63u);
-  let below = (1u << (count & 31u)) - 1u;
-  let lost = select(a.x & below, a.x | (a.y & below), count >= 32u);
-  return right64(a, count) | vec2u(min(lost, 1u), 0u);
+  let words = select(a, vec2u(a.y | min(a.x, 1u), 0u), n >= 32u);
+  let k = min(n, 63u) & 31u;
+  let spilled = (words << vec2u(1u)) << vec2u(31u - k);
+  return (words >> vec2u(k)) | vec2u(spilled.y | min(spilled.x, 1u), 0u);
 }
 
 // NumPy's shifts. Under Pyodide it looks only at the low word of the count.
@@ -58,7 +58,7 @@ fn int64_right_shift(a: vec2u, b: vec2u) -> vec2u {
 }
 
 fn leading_zeros64(a: vec2u) -> u32 {
-  return countLeadingZeros(select(a.y, a.x, a.y == 0u)) + select(0u, 32u, a.y == 0u);
+  return leading_zeros32(select(a.y, a.x, a.y == 0u)) + select(0u, 32u, a.y == 0u);
 }
 
 fn full_product(a: u32, b: u32) -> vec2u {
@@ -86,6 +86,17 @@ fn full_product64(a: vec2u, b: vec2u) -> vec4u {
   let second = add64(full_product(a.x, b.y), vec2u(first.x, 0u));
   let carried = add64(vec2u(first.y, 0u), vec2u(second.y, 0u));
   return vec4u(bottom.x, second.x, add64(full_product(a.y, b.y), carried));
+}
+
+// The high word of a product, or up to 2 less.
+fn rough_product(a: u32, b: u32) -> u32 {
+  return (a >> 16u) * (b >> 16u) + (((a >> 16u) * (b & 0xffffu)) >> 16u) + (((a & 0xffffu) * (b >> 16u)) >> 16u);
+}
+
+// The high half of a product, or up to 6 less.
+fn rough_product64(a: vec2u, b: vec2u) -> vec2u {
+  let cross = add64(vec2u(rough_product(a.x, b.y), 0u), vec2u(rough_product(a.y, b.x), 0u));
+  return add64(full_product(a.y, b.y), cross);
 }
 
 fn power64(a: vec2u, b: vec2u) -> vec2u {

@@ -24,7 +24,7 @@ fn real_from_float32(a: u32) -> Real {
   let fraction = (a << 8u) & ~SIGN32;
   var x = Real(vec2u(0u, fraction | SIGN32), i32(field) - 127, a >> 31u);
   if (field - 1u >= 0xfeu) {
-    let gap = countLeadingZeros(fraction);
+    let gap = leading_zeros32(fraction);
     let kind = select(0u, INFINITE, field != 0u) | select(0u, ZERO, (fraction == 0u) == (field == 0u));
     x = Real(vec2u(0u, fraction << gap), -126 - i32(gap), x.flags | kind);
   }
@@ -32,7 +32,7 @@ fn real_from_float32(a: u32) -> Real {
 }
 
 fn real_from_float64(a: vec2u) -> Real {
-  let field = (a.y >> 20u) & 0x7ffu;
+  let field = float64_field(a);
   let fraction = left64(a, 11u) & ~SIGN64;
   var x = Real(fraction | SIGN64, i32(field) - 1023, a.y >> 31u);
   if (field - 1u >= 0x7feu) {
@@ -82,8 +82,9 @@ fn real_to_fixed(x: Real, bits: i32) -> vec2u {
 
 // For a mantissa whose leading bit may be one place too low.
 fn real_normalise(mantissa: vec2u, inexact: bool, exponent: i32, flags: u32) -> Real {
-  let gap = 1u - (mantissa.y >> 31u);
-  return Real(left64(mantissa, gap) | vec2u(u32(inexact), 0u), exponent - i32(gap), flags);
+  let is_low = mantissa.y < SIGN32;
+  let moved = select(mantissa, left64(mantissa, 1u), is_low);
+  return Real(moved | vec2u(u32(inexact), 0u), exponent - i32(is_low), flags);
 }
 
 fn product_flags(a: u32, b: u32) -> u32 { return ((a ^ b) & NEGATIVE) | ((a | b) & NAN); }
@@ -99,6 +100,12 @@ fn real_multiply(a: Real, b: Real) -> Real {
   return real_normalise(product.zw, !is_zero64(product.xy), exponent, product_flags(a.flags, b.flags));
 }
 
+// As real_multiply, but only to 59 bits.
+fn real_times(a: Real, b: Real) -> Real {
+  let product = rough_product64(a.mantissa, b.mantissa);
+  return real_normalise(product, false, a.exponent + b.exponent + 1, product_flags(a.flags, b.flags));
+}
+
 // For a `small` that is finite, and no larger than `large` unless that is zero. It does not round.
 fn real_add(large: Real, small: Real) -> Real {
   let aligned = right64(small.mantissa, min(u32(large.exponent - small.exponent), 62u) + 1u);
@@ -109,44 +116,53 @@ fn real_add(large: Real, small: Real) -> Real {
   return Real(result.mantissa, result.exponent, select(result.flags, large.flags, large.flags >= INFINITE));
 }
 
-// The quotient to `bits` bits, from 54 to 62. The mantissas' lowest bits are ignored.
-fn real_divide(a: Real, b: Real, bits: u32) -> Real {
-  let divisor = right64(b.mantissa, 1u);
-  var division = Division(vec2u(), right64(a.mantissa, 1u));
-  division = divide_further(division, divisor, 18u);
-  division = divide_further(division, divisor, 18u);
-  division = divide_further(division, divisor, 18u);
-  if (bits > 54u) { division = divide_further(division, divisor, bits - 54u); }
-  division = settle(division, divisor);
-  return real_normalise(
-    left64(division.quotient, 63u - bits),
-    !is_zero64(division.rest),
-    a.exponent - b.exponent,
-    quotient_flags(a.flags, b.flags),
-  );
+// A mantissa's top 56 bits, as 28, 14 and 14.
+fn limbs_of(m: vec2u) -> vec3i {
+  return vec3i(vec3u(m.y >> 4u, ((m.y << 10u) | (m.x >> 22u)) & 0x3fffu, (m.x >> 8u) & 0x3fffu));
+}
+
+// The digits that a long division has found lately, and what remains. Both may be negative.
+struct LongDivision { digits: i32, rest: vec3i }
+
+// Finds 14 more bits from a float32 estimate. The rest stays exact, and needs no carries: its top
+// limb may wrap on the way, but ends up small.
+fn next_digit(so_far: LongDivision, divisor: vec3i, inverse: f32) -> LongDivision {
+  let rest = so_far.rest;
+  let digit = nearest_product(f32(rest[0] + (rest[1] >> 14u)), inverse);
+  return LongDivision((so_far.digits << 14u) + digit, vec3i((rest[0] << 14u) + rest[1], rest[2], 0) - digit * divisor);
+}
+
+// The quotient of the top 56 bits. Its own last 7 are an estimate, which lies on the right side of
+// the others, so that it rounds correctly.
+fn real_divide(a: Real, b: Real) -> Real {
+  let divisor = limbs_of(b.mantissa);
+  let inverse = 0x1p14f / f32(divisor[0]);
+  let upper = next_digit(next_digit(LongDivision(0, limbs_of(a.mantissa)), divisor, inverse), divisor, inverse);
+  let lower = next_digit(next_digit(LongDivision(0, upper.rest), divisor, inverse), divisor, inverse);
+  let middle = lower.rest[1] + (lower.rest[2] >> 14u);
+  let rest = (lower.rest[0] + (middle >> 14u)) | min((middle | lower.rest[2]) & 0x3fff, 1);
+  let tail = clamp(rest, -1, 1) + nearest_product(f32(rest), inverse * 0x1p-7f);
+  let words = vec2i((lower.digits << 7u) + tail, (upper.digits << 3u) + ((lower.digits + (tail >> 7u)) >> 25u));
+  return real_normalise(vec2u(words), false, a.exponent - b.exponent, quotient_flags(a.flags, b.flags));
 }
 
 // The root of a zero or of +infinity is itself, and that of any other negative number is NaN.
 fn root_flags(flags: u32) -> u32 { return flags | select(0u, NAN, (flags & (NEGATIVE | ZERO)) == NEGATIVE); }
 
-// A square root is a long division by twice the root so far. This finds `bits` more bits of it,
-// the last of which is bit `place`. `inverse` is just under 1 / (2 root), in the high word's units.
-fn root_further(so_far: Division, inverse: f32, bits: u32, place: u32) -> Division {
-  let digit = u32(f32(so_far.rest.y) * (inverse * f32(1u << bits)));
-  let root = add64(so_far.quotient, left64(vec2u(digit, 0u), place));
-  return Division(root, subtract64(left64(so_far.rest, bits), short_product(digit, add64(so_far.quotient, root))));
-}
-
-// To 54 bits. The square, from 1 to 4, and its root have 60 bits after the point.
+// The root of the top 56 bits, to 54, which is never halfway between two float64s. It is a long
+// division by twice the first 28 bits, whose rests are small, and so exact in one wrapping word.
 fn real_sqrt(x: Real) -> Real {
-  let square = select(right64(x.mantissa, 3u), right64(x.mantissa, 2u), (x.exponent & 1) == 1);
-  let inverse = inverseSqrt(f32(square.y)) * (UNDERESTIMATE * 0x1p-15f);
-  var root = root_further(Division(vec2u(), square), 2.0 * inverse, 18u, 42u);
-  root = root_further(root, inverse, 17u, 25u);
-  root = root_further(root, inverse, 18u, 7u);
-  let next = left64(root.quotient, 1u) | vec2u(1u << 7u, 0u);
-  let is_short = !less64(root.rest, next);
-  let exact = equal64(root.rest, select(vec2u(), next, is_short));
-  let mantissa = left64(add64(root.quotient, vec2u(select(0u, 1u << 7u, is_short), 0u)), 3u);
-  return Real(mantissa | vec2u(u32(!exact), 0u), x.exponent >> 1u, root_flags(x.flags));
+  let square = select(right64(x.mantissa, 1u), x.mantissa, (x.exponent & 1) == 1);
+  let top = f32(square.y);
+  let inverse = inverseSqrt(top);
+  let rough = i32(top * inverse * 0x1p8f);
+  let root = (rough << 4u) + nearest_product(f32(i32(right64(square, 16u).x) - rough * rough), inverse * 0x1p-5f);
+  var rest = i32(right64(square, 8u).x) - root * root;
+  let first = nearest_product(f32(rest), inverse);
+  rest = (rest << 13u) - 2 * root * first;
+  let second = nearest_product(f32(rest), inverse);
+  rest = (rest << 13u) - 2 * root * second;
+  rest += ((((-second * second) >> 13u) - 2 * first * second) >> 13u) - first * first;
+  let low = (first << 13u) + second + (rest >> 31u);
+  return Real(vec2u(vec2i((low << 10u) | 1, (root << 4u) + (low >> 22u))), x.exponent >> 1u, root_flags(x.flags));
 }

@@ -12,8 +12,8 @@ fn digits_of(fraction: vec2u) -> vec4i {
 
 // The digits of x^2, for |x| under 1.
 fn digits_of_square(x: Real) -> vec4i {
-  let f = real_to_fixed(x, 64);
-  return digits_of(add64(full_product(f.y, f.y), left64(vec2u(full_product(f.x, f.y).y, 0u), 1u)));
+  let fraction = right64(x.mantissa, min(u32(-1 - x.exponent), 63u));
+  return digits_of(rough_product64(fraction, fraction));
 }
 
 fn digits_to_f32(z: vec4i) -> f32 { return f32(z[0] * 0x8000 + z[1]) * 0x1p-30f; }
@@ -21,7 +21,8 @@ fn digits_to_f32(z: vec4i) -> f32 { return f32(z[0] * 0x8000 + z[1]) * 0x1p-30f;
 // For a positive number under 1.
 fn digits_from_f32(x: f32) -> vec4i {
   let high = i32(x * 0x1p30f);
-  return vec4i(high >> 15u, high & 0x7fff, i32(fract(x * 0x1p30f) * 0x1p15f), 0);
+  let low = i32(fract(x * 0x1p30f) * 0x1p30f);
+  return vec4i(high >> 15u, high & 0x7fff, low >> 15u, low & 0x7fff);
 }
 
 // For a sum from 1/2 to 2.

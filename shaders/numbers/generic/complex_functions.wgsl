@@ -4,7 +4,7 @@ fn complex_sqrt(a: Complex) -> Complex {
   if (isinf(a.imag)) { return Complex(Float(inf), a.imag); }
   let octaves = excess_octaves(a.real, a.imag);
   let z = complex_rescale(a, -octaves);
-  let large = rescale(sqrt(halve(add(absolute(z.real), plain_hypot(z.real, z.imag)))), octaves / 2);
+  let large = rescale(sqrt(halve(add(absolute(z.real), hypot(z.real, z.imag)))), octaves / 2);
   let small = select(divide(absolute(a.imag), add(large, large)), Float(0), is_zero(large));
   let root = select(Complex(large, small), Complex(small, large), signbit(a.real));
   return Complex(root.real, copysign(root.imag, a.imag));
@@ -45,7 +45,7 @@ fn complex_expm1(a: Complex) -> Complex {
 // ln|x + iy|, where `excess` is x - 1. Near the unit circle, it tells what the modulus has lost.
 fn log_of_modulus(x: Float, y: Float, excess: Float) -> Float {
   let octaves = excess_octaves(x, y);
-  let size = plain_hypot(rescale(x, -octaves), rescale(y, -octaves));
+  let size = hypot(rescale(x, -octaves), rescale(y, -octaves));
   let beyond = divide(add(multiply(excess, add(x, Float(1))), square(y)), add(size, Float(1)));
   let scaled = log_of_sum(size, select(subtract(size, Float(1)), beyond, octaves == 0));
   return add(scaled, multiply(int32_to_float(u32(octaves)), LOG_OF_2));

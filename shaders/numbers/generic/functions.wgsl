@@ -28,16 +28,6 @@ fn rescale(a: Float, n: i32) -> Float {
   return ldexp(a, n);
 }
 
-// For numbers whose squares stay in range, or are not finite.
-fn plain_hypot(a: Float, b: Float) -> Float {
-  return select(sqrt(add(square(a), square(b))), Float(inf), isinf(a) || isinf(b));
-}
-
-fn hypot(a: Float, b: Float) -> Float {
-  let octaves = excess_octaves(a, b);
-  return rescale(plain_hypot(rescale(a, -octaves), rescale(b, -octaves)), octaves);
-}
-
 // ln(1 + excess), where `sum` is 1 + excess but for rounding. ln(x) / (x - 1) hardly feels that.
 fn log_of_sum(sum: Float, excess: Float) -> Float {
   let rounded = subtract(sum, Float(1));
