@@ -24,9 +24,9 @@ def test_a_kernels_own_definition_wins():
 
 
 def test_a_generic_function_is_written_out_for_each_width():
-    assert "fn float32_halve(a: u32) -> u32" in definitions_for("float32_halve(x)")
-    wide = definitions_for("float64_halve(x)")
-    assert "return float64_multiply(a, vec2u(0x0u, 0x3fe00000u));" in wide
+    assert "fn float32_reciprocal(a: u32) -> u32" in definitions_for("float32_reciprocal(x)")
+    wide = definitions_for("float64_reciprocal(x)")
+    assert "return float64_divide(vec2u(0x0u, 0x3ff00000u), a);" in wide
 
 
 def loops_of(ufunc):

@@ -101,10 +101,10 @@ def wgsl_of_cast(given: DType, wanted: DType, argument: str) -> str:
         return _narrowed(wanted, f"{value}.x" if given.itemsize == 8 > wanted.itemsize else value)
     if source == target:
         return _narrowed(wanted, value)
+    if wanted == np.float16 and given.itemsize == 8:  # Through float32, it would round twice.
+        return f"real_to_float16(real_from_{source}({value}))"
     if (source, target) in _DIRECT_CASTS:
         return _narrowed(wanted, f"{source}_to_{target}({value})")
-    if wanted == np.float16:  # Through float32, it would round twice.
-        return f"real_to_float16(real_from_{source}({value}))"
     return _narrowed(wanted, f"real_to_{target}(real_from_{source}({value}))")
 
 

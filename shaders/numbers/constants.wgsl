@@ -1,6 +1,5 @@
 // Mathematical constants, to the precision that the functions of Reals need.
 
-const REAL_ONE = Real(SIGN64, 0, 0u);
 const THIRD = Real(vec2u(0xaaaaaaabu, 0xaaaaaaaau), -2, 0u);
 const LN_2 = Real(vec2u(0xd1cf79acu, 0xb17217f7u), -1, 0u);
 const LOG2_E = Real(vec2u(0x5c17f0bcu, 0xb8aa3b29u), 0, 0u);

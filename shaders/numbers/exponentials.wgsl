@@ -54,7 +54,8 @@ fn real_exp2(x: Real) -> Real {
   let octaves = select((real_to_fixed(x, 1).x + 1u) >> 1u, 1u << 12u, huge);
   let fraction = real_to_fixed(x, 64);
   let r = digits_of(rough_product64(int64_absolute(fraction), LN_2.mantissa));
-  var result = real_from_exponential(exponential(octaves, select(r, -r, fraction.y >= SIGN32), (x.flags & NEGATIVE) != 0u));
+  let e = exponential(octaves, select(r, -r, fraction.y >= SIGN32), (x.flags & NEGATIVE) != 0u);
+  var result = real_from_exponential(e);
   result.flags = select(0u, NAN, x.flags >= NAN);
   return result;
 }
@@ -101,14 +102,14 @@ fn float64_log10(a: vec2u) -> vec2u {
 }
 
 // With the special cases of C's pow.
-fn real_power(x: Real, y: Real) -> Real {
-  let octaves = real_log2(x);
-  let x_is_unit = (octaves.flags & NAN) == ZERO;
-  if ((y.flags & NAN) == ZERO || (x_is_unit && (x.flags == 0u || (y.flags & NAN) == INFINITE))) { return REAL_ONE; }
-  var result = real_exp2(real_multiply(y, octaves));
+fn float64_power(a: vec2u, b: vec2u) -> vec2u {
+  let x = real_from_float64(a);
+  let y = real_from_float64(b);
+  var result = real_exp2(real_multiply(y, real_log2(x)));
   if ((x.flags & NEGATIVE) != 0u && y.flags < ZERO) {
     let is_whole = y.exponent >= 0 && is_zero64(real_to_fixed(y, 64));
     result.flags |= select(select(0u, NAN, x.flags < ZERO), real_to_fixed(y, 0).x & NEGATIVE, is_whole);
   }
-  return result;
+  let base = select(a, float64_absolute(a), float64_isinf(b));
+  return select(real_to_float64(result), ONE64, float64_is_zero(b) || equal64(base, ONE64));
 }

@@ -16,6 +16,7 @@ fn float32_multiply(a: u32, b: u32) -> u32 { return float32_bits(bitcast<f32>(a)
 // Compilers fold x - x to 0, which is wrong for infinities and NaN.
 fn float32_subtract(a: u32, b: u32) -> u32 { return float32_add(a, b ^ (SIGN32 ^ p.zero)); }
 
+fn float32_halve(a: u32) -> u32 { return float32_multiply(a, HALF32); }
 fn float32_negative(a: u32) -> u32 { return a ^ SIGN32; }
 fn float32_absolute(a: u32) -> u32 { return a & ~SIGN32; }
 
@@ -104,8 +105,9 @@ fn float32_sqrt(a: u32) -> u32 {
 
 fn float32_hypot(a: u32, b: u32) -> u32 {
   let octaves = float32_excess_octaves(a, b);
-  let sum = float32_add(float32_square(float32_rescale(a, -octaves)), float32_square(float32_rescale(b, -octaves)));
-  return select(float32_rescale(float32_sqrt(sum), octaves), INFINITY32, float32_isinf(a) || float32_isinf(b));
+  let z = complex64_rescale(vec2u(a, b), -octaves);
+  let root = float32_sqrt(float32_add(float32_square(z.x), float32_square(z.y)));
+  return select(float32_rescale(root, octaves), INFINITY32, complex64_isinf(vec2u(a, b)));
 }
 
 // C's fmod: the exact remainder, with the sign of a.

@@ -12,7 +12,7 @@ fn float64_round(head: u32, mantissa: vec2u) -> vec2u {
   return add64(kept, vec2u(u32(((mantissa.x << 21u) | (kept.x & 1u)) > SIGN32), head));
 }
 
-// For a mantissa whose top bit is set, and an exponent field, less 1, that may be out of range.
+// As float64_round, for a `field` that may be out of range.
 fn float64_pack(sign: u32, field: i32, mantissa: vec2u) -> vec2u {
   var head = sign | (u32(field) << 20u);
   var bits = mantissa;
@@ -28,6 +28,7 @@ fn float64_field(a: vec2u) -> u32 { return (a.y >> 20u) & 0x7ffu; }
 // The mantissa, with the hidden bit at bit 61. `field` is in its place, and counts a subnormal's as 1.
 fn float64_addend(a: vec2u, field: u32) -> vec2u { return left64(vec2u(a.x, a.y - field + 0x100000u), 9u); }
 
+// The smaller addend is shifted into line, and added or taken away.
 fn float64_add(a: vec2u, b: vec2u) -> vec2u {
   let swap = float64_smaller(a, b);
   let large = select(a, b, swap);
@@ -36,7 +37,7 @@ fn float64_add(a: vec2u, b: vec2u) -> vec2u {
   let aligned = sticky_right64(float64_addend(small, fields[1]), (fields[0] - fields[1]) >> 20u);
   let opposite = sign_mask(a.y ^ b.y);
   let sum = add64(float64_addend(large, fields[0]) - vec2u(opposite, 0u), aligned ^ vec2u(opposite));
-  // A guess at the leading zeros, which is right if it leaves the top bit set.
+  // A guess at the leading zeros. It holds if it sets the top bit, and the exponent is not extreme.
   var gap = 158u - (bitcast<u32>(f32(i32(sum.y))) >> 23u);
   var mantissa = vec2u(sum.x << gap, (sum.y << gap) | (sum.x >> (32u - gap)));
   var head = (large.y & ~0xfffffu) + ((1u - gap) << 20u);
@@ -86,8 +87,8 @@ fn float64_multiply(a: vec2u, b: vec2u) -> vec2u {
     x = select(a, b, swap);
     let small = float64_absolute(select(b, a, swap));
     if (!float64_isfinite(x) || is_zero64(small)) {
-      let special = sign | select(INFINITY64.y, 0u, float64_isfinite(x));
-      return vec2u(0u, select(special, NAN64.y, float64_isnan(x) || float64_isinf(x) && is_zero64(small)));
+      let unbounded = select(INFINITY64.y, NAN64.y, float64_isnan(x) || is_zero64(small));
+      return vec2u(0u, sign | select(unbounded, 0u, float64_isfinite(x)));
     }
     let gap = leading_zeros64(small) - 11u;
     y = left64(small, gap);
@@ -118,6 +119,12 @@ fn float64_hypot(a: vec2u, b: vec2u) -> vec2u {
   let root = real_sqrt(real_from(sum, 2 * large.exponent - 60, 0u));
   let flags = select(large.flags, INFINITE, (small.flags & NAN) == INFINITE);
   return real_to_float64(Real(root.mantissa, root.exponent, flags));
+}
+
+// A subnormal result drops its last bit.
+fn float64_halve(a: vec2u) -> vec2u {
+  let normal = a - vec2u(0u, select(0u, 0x100000u, float64_isfinite(a)));
+  return select(normal, right64(float64_absolute(a), 1u) | (a & SIGN64), float64_field(a) <= 1u);
 }
 
 fn float64_negative(a: vec2u) -> vec2u { return a ^ SIGN64; }

@@ -90,13 +90,14 @@ fn full_product64(a: vec2u, b: vec2u) -> vec4u {
 
 // The high word of a product, or up to 2 less.
 fn rough_product(a: u32, b: u32) -> u32 {
-  return (a >> 16u) * (b >> 16u) + (((a >> 16u) * (b & 0xffffu)) >> 16u) + (((a & 0xffffu) * (b >> 16u)) >> 16u);
+  let high = vec2u(a, b) >> vec2u(16u);
+  return high.x * high.y + ((high.x * (b & 0xffffu)) >> 16u) + ((high.y * (a & 0xffffu)) >> 16u);
 }
 
 // The high half of a product, or up to 6 less.
 fn rough_product64(a: vec2u, b: vec2u) -> vec2u {
-  let cross = add64(vec2u(rough_product(a.x, b.y), 0u), vec2u(rough_product(a.y, b.x), 0u));
-  return add64(full_product(a.y, b.y), cross);
+  let middle = add64(vec2u(rough_product(a.x, b.y), 0u), vec2u(rough_product(a.y, b.x), 0u));
+  return add64(full_product(a.y, b.y), middle);
 }
 
 fn power64(a: vec2u, b: vec2u) -> vec2u {

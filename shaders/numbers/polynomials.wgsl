@@ -35,7 +35,8 @@ fn natural_exponential32(x: f32) -> Exponential32 {
 // 2^octaves itself may not be a float32, so it comes in two factors.
 fn float32_from_exponential(e: Exponential32) -> u32 {
   let half = e.octaves >> 1u;
-  return float32_multiply(float32_bits(1.0 + e.excess) + (u32(half) << 23u), float32_two_to_the(e.octaves - half));
+  let scaled = float32_bits(1.0 + e.excess) + (u32(half) << 23u);
+  return float32_multiply(scaled, float32_two_to_the(e.octaves - half));
 }
 
 // Past 128, every result is 0 or infinite.
@@ -51,7 +52,8 @@ fn float32_exp2(a: u32) -> u32 {
 
 fn float32_expm1(a: u32) -> u32 {
   let e = natural_exponential32(float32_within(a, 7));
-  let result = select(float32_subtract(float32_from_exponential(e), ONE32), float32_bits(e.excess), e.octaves == 0);
+  let far = float32_subtract(float32_from_exponential(e), ONE32);
+  let result = select(far, float32_bits(e.excess), e.octaves == 0);
   return select(result, a, float32_isnan(a) || float32_absolute(a) < float32_two_to_the(-30));
 }
 
@@ -65,14 +67,20 @@ fn float32_tanh(a: u32) -> u32 {
   return select(magnitude | (a & SIGN32), a, float32_isnan(a) || float32_absolute(a) < float32_two_to_the(-12));
 }
 
+// |x| as 2^octaves (1 + excess), where 1 + excess lies between sqrt(1/2) and sqrt(2).
+fn octaves_of(x: Real) -> Exponential32 {
+  let halved = u32(x.mantissa.y > 0xb504f333u);
+  let factor = bitcast<f32>((x.mantissa.y >> 8u) + ((126u - halved) << 23u));
+  return Exponential32(x.exponent + i32(halved), settled(factor - 1.0));
+}
+
 // As `logarithm` does it. `of_two` is the base's logarithm of 2: a part with few bits, and the rest.
 fn float32_logarithm(a: u32, of_two: vec2f, of_e: f32) -> u32 {
   let x = real_from_float32(a);
-  let halved = u32(x.mantissa.y > 0xb504f333u);
-  let f = settled(bitcast<f32>((x.mantissa.y >> 8u) + ((126u - halved) << 23u)) - 1.0);
+  let f = octaves_of(x).excess;
   let s = f / (f + 2.0);
   let rest = fma(s, fma(s * s, polynomial(s * s, 2.0 / vec4f(3, 5, 7, 9), 0.0), -f), f);
-  let octaves = f32(x.exponent + i32(halved));
+  let octaves = f32(octaves_of(x).octaves);
   let finite = float32_bits(fma(octaves, of_two.x, settled(fma(octaves, of_two.y, rest * of_e))));
   let special = select(select(NAN32, a, a == INFINITY32), SIGN32 | INFINITY32, float32_is_zero(a));
   return select(special, finite, x.flags == 0u);
@@ -80,7 +88,10 @@ fn float32_logarithm(a: u32, of_two: vec2f, of_e: f32) -> u32 {
 
 fn float32_log(a: u32) -> u32 { return float32_logarithm(a, vec2f(0.693145751953125, 1.42860682e-6), 1.0); }
 fn float32_log2(a: u32) -> u32 { return float32_logarithm(a, vec2f(1.0, 0.0), 1.44269504); }
-fn float32_log10(a: u32) -> u32 { return float32_logarithm(a, vec2f(0.301025390625, 4.60503898e-6), 0.434294482); }
+
+fn float32_log10(a: u32) -> u32 {
+  return float32_logarithm(a, vec2f(0.301025390625, 4.60503898e-6), 0.434294482);
+}
 
 // quadrant * pi / 2 + rest
 struct Angle32 { quadrant: u32, rest: f32, is_finite: bool }
@@ -113,9 +124,10 @@ fn float32_arctan2(a: u32, b: u32) -> u32 {
   let small = min(float32_absolute(a), float32_absolute(b));
   let ratio = select(float32_divide(small, large), select(ONE32, 0u, large == 0u), small == large);
   let slope = bitcast<f32>(ratio);
-  let t = select(slope, (slope - 1.0) / (slope + 1.0), slope > 0.41421356);
+  let is_high = slope > 0.41421356;
+  let t = select(slope, (slope - 1.0) / (slope + 1.0), is_high);
   let tail = polynomial(t * t, 1.0 / vec4f(9, -11, 13, -15), 1.0 / 19.5);
-  var angle = fma(t, polynomial(t * t, 1.0 / vec4f(1, -3, 5, -7), tail), select(0.0, 0.785398163, slope > 0.41421356));
+  var angle = fma(t, polynomial(t * t, 1.0 / vec4f(1, -3, 5, -7), tail), select(0.0, 0.785398163, is_high));
   angle = select(angle, 1.570796327 - angle, steep);
   angle = select(angle, 3.141592654 - angle, b >= SIGN32);
   let magnitude = select(float32_bits(angle), ratio, angle < 0x1p-20f);

@@ -129,7 +129,8 @@ struct LongDivision { digits: i32, rest: vec3i }
 fn next_digit(so_far: LongDivision, divisor: vec3i, inverse: f32) -> LongDivision {
   let rest = so_far.rest;
   let digit = nearest_product(f32(rest[0] + (rest[1] >> 14u)), inverse);
-  return LongDivision((so_far.digits << 14u) + digit, vec3i((rest[0] << 14u) + rest[1], rest[2], 0) - digit * divisor);
+  let moved = vec3i((rest[0] << 14u) + rest[1], rest[2], 0);
+  return LongDivision((so_far.digits << 14u) + digit, moved - digit * divisor);
 }
 
 // The quotient of the top 56 bits. Its own last 7 are an estimate, which lies on the right side of
@@ -137,13 +138,15 @@ fn next_digit(so_far: LongDivision, divisor: vec3i, inverse: f32) -> LongDivisio
 fn real_divide(a: Real, b: Real) -> Real {
   let divisor = limbs_of(b.mantissa);
   let inverse = 0x1p14f / f32(divisor[0]);
-  let upper = next_digit(next_digit(LongDivision(0, limbs_of(a.mantissa)), divisor, inverse), divisor, inverse);
+  let start = LongDivision(0, limbs_of(a.mantissa));
+  let upper = next_digit(next_digit(start, divisor, inverse), divisor, inverse);
   let lower = next_digit(next_digit(LongDivision(0, upper.rest), divisor, inverse), divisor, inverse);
   let middle = lower.rest[1] + (lower.rest[2] >> 14u);
   let rest = (lower.rest[0] + (middle >> 14u)) | min((middle | lower.rest[2]) & 0x3fff, 1);
   let tail = clamp(rest, -1, 1) + nearest_product(f32(rest), inverse * 0x1p-7f);
-  let words = vec2i((lower.digits << 7u) + tail, (upper.digits << 3u) + ((lower.digits + (tail >> 7u)) >> 25u));
-  return real_normalise(vec2u(words), false, a.exponent - b.exponent, quotient_flags(a.flags, b.flags));
+  let high = (upper.digits << 3u) + ((lower.digits + (tail >> 7u)) >> 25u);
+  let mantissa = vec2u(vec2i((lower.digits << 7u) + tail, high));
+  return real_normalise(mantissa, false, a.exponent - b.exponent, quotient_flags(a.flags, b.flags));
 }
 
 // The root of a zero or of +infinity is itself, and that of any other negative number is NaN.
@@ -156,13 +159,15 @@ fn real_sqrt(x: Real) -> Real {
   let top = f32(square.y);
   let inverse = inverseSqrt(top);
   let rough = i32(top * inverse * 0x1p8f);
-  let root = (rough << 4u) + nearest_product(f32(i32(right64(square, 16u).x) - rough * rough), inverse * 0x1p-5f);
-  var rest = i32(right64(square, 8u).x) - root * root;
+  var rest = i32(right64(square, 16u).x) - rough * rough;
+  let root = (rough << 4u) + nearest_product(f32(rest), inverse * 0x1p-5f);
+  rest = i32(right64(square, 8u).x) - root * root;
   let first = nearest_product(f32(rest), inverse);
   rest = (rest << 13u) - 2 * root * first;
   let second = nearest_product(f32(rest), inverse);
   rest = (rest << 13u) - 2 * root * second;
   rest += ((((-second * second) >> 13u) - 2 * first * second) >> 13u) - first * first;
   let low = (first << 13u) + second + (rest >> 31u);
-  return Real(vec2u(vec2i((low << 10u) | 1, (root << 4u) + (low >> 22u))), x.exponent >> 1u, root_flags(x.flags));
+  let mantissa = vec2u(vec2i((low << 10u) | 1, (root << 4u) + (low >> 22u)));
+  return Real(mantissa, x.exponent >> 1u, root_flags(x.flags));
 }

@@ -68,9 +68,10 @@ fn arctangent_series(z: vec4i) -> Real {
 
 // cos(x) or sin(x) / x, for z = -x^2 with |x| up to pi / 4.
 fn sine_series(z: vec4i, is_cosine: bool) -> Real {
-  let rest = select(1.0 / vec4f(1, 210, 57120, 19535040) / 13, 1.0 / vec4f(1, 182, 43680, 13366080), is_cosine);
+  let rest = select(1.0 / vec4f(13, 2730, 742560, 253955520), 1.0 / vec4f(1, 182, 43680, 13366080), is_cosine);
   let tail = polynomial(digits_to_f32(z), rest, 0.0) * (1.0 / 479001600);
-  var sum = horner(digits_from_f32(tail), z, select(Coefficient(1 / 39916800), Coefficient(1 / 3628800), is_cosine));
+  var sum = digits_from_f32(tail);
+  sum = horner(sum, z, select(Coefficient(1 / 39916800), Coefficient(1 / 3628800), is_cosine));
   sum = horner(sum, z, select(Coefficient(1 / 362880), Coefficient(1 / 40320), is_cosine));
   sum = horner(sum, z, select(Coefficient(1 / 5040), Coefficient(1 / 720), is_cosine));
   sum = horner(sum, z, select(Coefficient(1 / 120), Coefficient(1 / 24), is_cosine));

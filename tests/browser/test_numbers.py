@@ -223,6 +223,17 @@ async def test_quotients_and_roots_next_to_a_tie_round_correctly(dtype):
     await check_ufuncs("sqrt", [np.concatenate([1 + steps, divisors.astype(dtype) ** 2])])
 
 
+async def test_float64_carries_cancels_and_rounds_at_every_bit():
+    """Mantissas that are runs of ones, with exponents that are near each other or an end."""
+    rng, count = np.random.default_rng(6), 20 * COUNT
+    ends = np.uint64(1) << rng.integers(0, 53, (2, 2, count), "uint64")
+    mantissas = (ends[0] - 1) ^ (ends[1] - 1) ^ rng.choice(np.uint64([0, 2**52 - 1]), (2, count))
+    fields = rng.choice([1, 30, 500, 1023, 2045], count) + rng.integers(-3, 4, (2, count)) ** 3
+    heads = fields.clip(0, 2047).astype("uint64") + 2048 * rng.integers(0, 2, (2, count), "uint64")
+    a, b = (heads << np.uint64(52) | mantissas).view("float64")
+    await check_ufuncs("add multiply divide sqrt", [a, b])
+
+
 @pytest.mark.parametrize("dtype", also_in_firefox(FLOATS, "float32"))
 async def test_float_signs_order_and_logic(dtype):
     await check_ufuncs(f"{SIGNS} {COMPARISONS} {LOGIC} {CLASSES}", operands(dtype, dtype))
@@ -270,8 +281,10 @@ async def test_exponents_do_not_magnify_errors(dtype):
 @pytest.mark.parametrize("dtype", ["float32", "float64"])
 async def test_whole_results_are_exact(dtype):
     """Users turn these into indices, where 8.999999 is not 9."""
-    base, exponent = (x.ravel().astype(dtype) for x in np.mgrid[-15:16, 0:7])
-    await check_ufuncs("power", [base, exponent])
+    limit = 2 ** (np.finfo(dtype).nmant + 1)
+    powers = [(n, k, n**k) for n in range(-999, 1000) for k in range(54) if abs(n**k) <= limit]
+    base, exponent, power = (np.array(x, dtype) for x in zip(*powers, strict=True))
+    assert (await gpu.power(gpu.asarray(base), gpu.asarray(exponent)).numpy() == power).all()
     await check_ufuncs("exp sin cos tanh", [np.array([0.0, -0.0], dtype)])
     await check_ufuncs("log", [np.ones(2, dtype)])
     whole = np.arange(-100, 100).astype(dtype)
@@ -349,10 +362,11 @@ async def check_against_cmath(name, z):
             return None
 
     def wrong(actual, expected):
-        # Beside an infinite or NaN argument, C leaves some signs open.
+        # C leaves some signs open beside an infinity, and Pythons differ on a part beside NaN.
         unsigned = [from_parts(abs(x.real), abs(x.imag)) for x in (actual, expected)]
         tiny = np.finfo(z.dtype).tiny * 1e6
-        return np.where(np.isfinite(z), strays(actual, expected, tiny), strays(*unsigned, tiny))
+        special = strays(*unsigned, tiny) & ~(np.isnan(z) & np.isnan(expected) & np.isnan(actual))
+        return np.where(np.isfinite(z), strays(actual, expected, tiny), special)
 
     def function(module, x):
         return np.array(known, z.dtype) if module is np else getattr(gpu, name)(x)

@@ -3,12 +3,19 @@
 const COMPLEX_ONE = Complex(Float(1), Float(0));
 const COMPLEX_NAN = Complex(Float(nan), Float(nan));
 
-fn complex_add(a: Complex, b: Complex) -> Complex { return Complex(add(a.real, b.real), add(a.imag, b.imag)); }
+fn complex_add(a: Complex, b: Complex) -> Complex {
+  return Complex(add(a.real, b.real), add(a.imag, b.imag));
+}
+
 fn complex_negative(a: Complex) -> Complex { return a ^ Complex(SIGN, SIGN); }
 fn complex_conjugate(a: Complex) -> Complex { return Complex(a.real, negative(a.imag)); }
 fn complex_rint(a: Complex) -> Complex { return Complex(rint(a.real), rint(a.imag)); }
 fn complex_absolute(a: Complex) -> Float { return hypot(a.real, a.imag); }
-fn complex_scale(a: Complex, b: Float) -> Complex { return Complex(multiply(a.real, b), multiply(a.imag, b)); }
+
+fn complex_scale(a: Complex, b: Float) -> Complex {
+  return Complex(multiply(a.real, b), multiply(a.imag, b));
+}
+
 fn complex_rescale(a: Complex, n: i32) -> Complex { return Complex(rescale(a.real, n), rescale(a.imag, n)); }
 fn complex_swap(a: Complex) -> Complex { return Complex(a.imag, a.real); }
 
@@ -72,10 +79,21 @@ fn complex_less(a: Complex, b: Complex) -> bool {
 
 fn complex_less_equal(a: Complex, b: Complex) -> bool { return complex_less(a, b) || complex_equal(a, b); }
 
-fn complex_minimum(a: Complex, b: Complex) -> Complex { return select(b, a, complex_isnan(a) || complex_less_equal(a, b)); }
-fn complex_maximum(a: Complex, b: Complex) -> Complex { return select(b, a, complex_isnan(a) || complex_less_equal(b, a)); }
-fn complex_fmin(a: Complex, b: Complex) -> Complex { return select(b, a, complex_isnan(b) || complex_less_equal(a, b)); }
-fn complex_fmax(a: Complex, b: Complex) -> Complex { return select(b, a, complex_isnan(b) || complex_less_equal(b, a)); }
+fn complex_minimum(a: Complex, b: Complex) -> Complex {
+  return select(b, a, complex_isnan(a) || complex_less_equal(a, b));
+}
+
+fn complex_maximum(a: Complex, b: Complex) -> Complex {
+  return select(b, a, complex_isnan(a) || complex_less_equal(b, a));
+}
+
+fn complex_fmin(a: Complex, b: Complex) -> Complex {
+  return select(b, a, complex_isnan(b) || complex_less_equal(a, b));
+}
+
+fn complex_fmax(a: Complex, b: Complex) -> Complex {
+  return select(b, a, complex_isnan(b) || complex_less_equal(b, a));
+}
 
 // By repeated squaring. Up to the cube, NumPy does not start from 1, which would spoil an infinity.
 fn complex_whole_power(a: Complex, n: i32) -> Complex {

@@ -11,7 +11,9 @@ fn complex_sqrt(a: Complex) -> Complex {
 }
 
 // A product in which zero outweighs an infinity or NaN.
-fn damped(a: Float, b: Float) -> Float { return select(multiply(a, b), (a ^ b) & SIGN, is_zero(a) || is_zero(b)); }
+fn damped(a: Float, b: Float) -> Float {
+  return select(multiply(a, b), (a ^ b) & SIGN, is_zero(a) || is_zero(b));
+}
 
 // Each part of `sizes` times that of `turn`, and times `factor`. An infinite size needs no angle.
 fn complex_stretch(sizes: Complex, turn: Complex, factor: Float, is_infinite: bool) -> Complex {
@@ -104,7 +106,8 @@ fn complex_arc(a: Complex) -> Complex {
   let v = complex_sqrt(Complex(add(one, z.real), z.imag));
   let leg = select(add(multiply(u.real, v.real), multiply(u.imag, v.imag)), absolute(a.imag), huge);
   let rise = add(multiply(u.real, v.imag), multiply(u.imag, v.real));
-  let height = add(arcsinh(select(rise, Float(inf), complex_isinf(a))), select(Float(0), Float(1.3862943611198906), huge));
+  let log_of_4 = select(Float(0), Float(1.3862943611198906), huge);
+  let height = add(arcsinh(select(rise, Float(inf), complex_isinf(a))), log_of_4);
   return Complex(select(leg, Float(1), is_zero(a.real) && isnan(a.imag)), copysign(height, a.imag));
 }
 

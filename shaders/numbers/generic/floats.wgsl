@@ -4,19 +4,32 @@
 const SIGN = Float(-0.0);
 
 fn square(a: Float) -> Float { return multiply(a, a); }
-fn halve(a: Float) -> Float { return multiply(a, Float(0.5)); }
 fn reciprocal(a: Float) -> Float { return divide(Float(1), a); }
 fn copysign(a: Float, b: Float) -> Float { return absolute(a) | (b & SIGN); }
-fn sign(a: Float) -> Float { return select(select(copysign(Float(1), a), Float(0), is_zero(a)), a, isnan(a)); }
+
+fn sign(a: Float) -> Float {
+  return select(select(copysign(Float(1), a), Float(0), is_zero(a)), a, isnan(a));
+}
 
 fn heaviside(a: Float, b: Float) -> Float {
   return select(select(select(Float(1), Float(0), signbit(a)), b, is_zero(a)), a, isnan(a));
 }
 
-fn minimum(a: Float, b: Float) -> Float { return select(Float(nan), select(b, a, before(a, b)), neither_nan(a, b)); }
-fn maximum(a: Float, b: Float) -> Float { return select(Float(nan), select(a, b, before(a, b)), neither_nan(a, b)); }
-fn fmin(a: Float, b: Float) -> Float { return select(select(select(b, a, before(a, b)), b, isnan(a)), a, isnan(b)); }
-fn fmax(a: Float, b: Float) -> Float { return select(select(select(a, b, before(a, b)), b, isnan(a)), a, isnan(b)); }
+fn minimum(a: Float, b: Float) -> Float {
+  return select(Float(nan), select(b, a, before(a, b)), neither_nan(a, b));
+}
+
+fn maximum(a: Float, b: Float) -> Float {
+  return select(Float(nan), select(a, b, before(a, b)), neither_nan(a, b));
+}
+
+fn fmin(a: Float, b: Float) -> Float {
+  return select(select(select(b, a, before(a, b)), b, isnan(a)), a, isnan(b));
+}
+
+fn fmax(a: Float, b: Float) -> Float {
+  return select(select(select(a, b, before(a, b)), b, isnan(a)), a, isnan(b));
+}
 
 fn ceil(a: Float) -> Float { return negative(floor(negative(a))); }
 fn trunc(a: Float) -> Float { return floor(absolute(a)) | (a & SIGN); }
@@ -66,6 +79,6 @@ fn nextafter(a: Float, b: Float) -> Float {
 fn spacing(a: Float) -> Float {
   let epsilon = subtract(step(Float(1), true), Float(1));
   let gap = maximum(ldexp(epsilon, frexp_exponent(a) - 1), step(Float(0), true));
-  let result = select(copysign(select(gap, Float(inf), isinf(step(a, true))), a), step(Float(0), true), is_zero(a));
-  return select(Float(nan), result, isfinite(a));
+  let result = copysign(select(gap, Float(inf), isinf(step(a, true))), a);
+  return select(Float(nan), select(result, step(Float(0), true), is_zero(a)), isfinite(a));
 }

@@ -9,9 +9,6 @@ const LOG2_OF_E = Float(1.4426950408889634);
 const HUGE = Float(1e9);
 const TINY = Float(1e-9);
 
-// In float32 itself, the exponent would magnify the logarithm's error, and 3^2 might not be 9.
-fn power(a: Float, b: Float) -> Float { return real_to_float(real_power(real_from_float(a), real_from_float(b))); }
-
 fn cbrt(a: Float) -> Float {
   return copysign(real_to_float(real_exp2(real_multiply(real_log2(real_from_float(a)), THIRD))), a);
 }
@@ -94,21 +91,22 @@ fn cosh(a: Float) -> Float {
   return multiply(h.even, h.factor);
 }
 
-// ln(1 + excess), which for a huge x is ln(2 (1 + x)).
+// ln(1 + excess), which for a huge x is ln(2 x).
 fn area(x: Float, excess: Float) -> Float {
   let huge = smaller(HUGE, x);
-  return add(log1p(select(excess, x, huge)), select(Float(0), LOG_OF_2, huge));
+  let logarithm = log_of_sum(select(add(excess, Float(1)), x, huge), excess);
+  return add(logarithm, select(Float(0), LOG_OF_2, huge));
 }
 
 fn arcsinh(a: Float) -> Float {
   let x = absolute(a);
   let excess = add(x, divide(square(x), add(sqrt(add(square(x), Float(1))), Float(1))));
-  return select(copysign(area(select(x, subtract(x, Float(1)), smaller(HUGE, x)), excess), a), a, smaller(a, TINY));
+  return select(copysign(area(x, excess), a), a, smaller(a, TINY));
 }
 
 fn arccosh(a: Float) -> Float {
   let t = subtract(a, Float(1));
-  return select(area(t, add(t, sqrt(multiply(t, add(a, Float(1)))))), Float(nan), signbit(t));
+  return select(area(a, add(t, sqrt(multiply(t, add(a, Float(1)))))), Float(nan), signbit(t));
 }
 
 fn arctanh(a: Float) -> Float {
