@@ -1,4 +1,4 @@
-"""The values that choose among the gather, scatter and sort kernels and shape them.
+"""What chooses among the gather, scatter, sort and product kernels and shapes them.
 
 Each comes with the measurement that set it. Times are of one call in Chromium 156 on an H100, or
 where marked on an H200, with one value changed by `override`. Compare them only within one entry.
@@ -128,11 +128,15 @@ class Tuning:
 
     # Sorting, and sorted runs.
 
-    sort_span: int = 2048
+    sort_words: int = 4096
     """The entries that a workgroup sorts at once. 2^22 keys of 32 bits take 424 µs with 1024, 372
     with 2048 and 484 with 4096."""
     sort_spans: int = 1024
     """The most workgroups of a sort. That sort takes 374 µs with 512, and 402 with 2048."""
+    short_rows: int = 4096
+    """Lines up to this long are sorted in one workgroup, if they fit."""
+    least_subgroup: int = 16
+    """Subgroups of at least this many lanes rank a sort's digits by voting. It is not tuned."""
     fan: int = 32
     """The entries behind a partial result. On the H200, add_rows_uniform and add_rows_skew take 142
     and 143 µs, but 129 and 166 with 64."""
@@ -140,6 +144,11 @@ class Tuning:
     """The loads in flight along a long run. add_rows_skew takes 153 µs, and 158 with 4."""
     pack_words: int = 16
     """The words of accumulators in a lane. Half of add_rows_f64 takes 269 µs, and 283 with 24."""
+
+    # Matrix products.
+
+    product_groups: int = 256
+    """With fewer tiles than this, they are small and the depth is split among workgroups."""
 
 
 current = Tuning()

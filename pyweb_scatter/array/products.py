@@ -72,7 +72,7 @@ class Products(Ordering):
         batch = np.broadcast_shapes(self.shape[:-2], right.shape[:-2])
         (rows, depth), columns = self.shape[-2:], right.shape[-1]
         terms = prod(n or 1 for n in (*batch, rows, depth, columns))
-        if terms <= MAX_COUNT and not suits_tiles(prod(batch), rows, depth, columns):
+        if not prod(batch) or (terms <= MAX_COUNT and not suits_tiles(rows, depth, columns)):
             result: Self = (self[..., None] * right[..., None, :, :]).sum(-2, self.dtype)
             return result
         sides = [views.broadcast(x._usable(), (*batch, *x.shape[-2:])) for x in (self, right)]
