@@ -98,7 +98,7 @@ def test_kernels_avoid_what_safari_miscompiles(strategy):
         ({"sparse": "yes"}, TypeError, "expected True, False or None"),
         ({"unroll": 2.5}, TypeError, "unroll is 2.5; expected an integer"),
         ({"fan": 1}, ValueError, "fan is 1; expected at least 2"),
-        ({"sort_span": 0}, ValueError, "expected at least 1"),
+        ({"sort_words": 0}, ValueError, "expected at least 1"),
         ({"stripes": 12}, ValueError, "expected a power of two"),
     ],
 )

@@ -5,11 +5,11 @@ from typing import Any, Self
 import numpy as np
 from numpy.lib.array_utils import normalize_axis_index
 
+from ..dtypes import widened
 from ..errors import NEGATIVE_REPEAT, found_on_gpu
 from ..inputs import choice, to_array, to_count
 from ..planner.forms import form_of
-from ..planner.strategies.mapping import search
-from ..planner.strategies.sorting import sort_by_key
+from ..planner.strategies.ordering import argsort, search, sort
 from ..runtime import views
 from ..runtime.arithmetic import cast, sort_key, where
 from ..runtime.launch import store
@@ -33,10 +33,7 @@ class Ordering(Indexing):
         x = self.reshape(-1) if axis is None or not self.ndim else self
         axis = -1 if axis is None else axis
         lines = x.swapaxes(axis, -1)
-        order, _ = lines._flat_order()
-        if lines.size > lines.shape[-1]:
-            order = order % lines.shape[-1]
-        return order.reshape(lines.shape).swapaxes(axis, -1).astype(INTP)
+        return lines._order().swapaxes(axis, -1).astype(INTP)
 
     def sort(self, axis: int = -1, kind: str | None = None, *, stable: bool | None = None) -> None:
         """Sorts each line in place."""
@@ -120,33 +117,18 @@ class Ordering(Indexing):
     def _sorted(self, axis: int, kind: str | None = None, stable: bool | None = None) -> Self:
         _check_kind(kind, stable)
         lines = self.swapaxes(axis, -1)
-        order = lines._flat_order()[0].reshape(lines.shape)
-        return lines.reshape(-1)._rows(order.swapaxes(axis, -1))
+        values = lines._for_kernels(self.dtype)
+        if self.size:
+            form = form_of(values.form.dtype, lines.shape)
+            values = compute(sort, 8 * form.dtype.itemsize, form, values)
+        return type(self)(values).swapaxes(axis, -1).astype(self.dtype)
 
-    def _flat_order(self) -> tuple[Self, Self | None]:
-        """The flat positions of the elements, with each line along the last axis in order.
-
-        The kernel sorts by one word. It is stable, so more words take one sort each, the least
-        significant first. If one is enough, the second result is the sorted keys.
-        """
-        keys = type(self)(sort_key(self._usable()))
-        order, words = keys.astype(np.uint32, copy=False)._order_by(min(8 * self.itemsize, 32))
-        lines = self.size // max(self.shape[-1], 1)
-        if self.itemsize < 8 and lines < 2:
-            return order, words
-        if self.itemsize == 8:
-            high = (keys >> 32).astype(np.uint32).reshape(-1)
-            order = order._rows(high._rows(order)._order_by(32)[0])
-        if lines > 1:
-            numbers = (order // self.shape[-1]).astype(np.uint32)
-            order = order._rows(numbers._order_by((lines - 1).bit_length())[0])
-        return order, None
-
-    def _order_by(self, bits: int) -> tuple[Self, Self]:
-        """The positions that sort these words by their low `bits`, and the words in that order."""
-        form = form_of(INT32, (self.size, 2))
-        entries = type(self)(compute(sort_by_key, bits, form, self._usable()))
-        return entries[:, 1], entries[:, 0]
+    def _order(self) -> Self:
+        keys = sort_key(self._usable())
+        if not self.size:
+            return self.astype(INT32)
+        form, keys = form_of(INT32, (*self.shape, 2)), cast(keys, widened(keys.form.dtype))
+        return type(self)(compute(argsort, 8 * self.itemsize, form, keys))[..., 1]
 
 
 def _check_kind(kind: Any, stable: bool | None) -> None:

@@ -12,10 +12,10 @@ from numpy.typing import DTypeLike
 from ..dtypes import DType, Shape, supported, widened
 from ..inputs import to_count
 from ..planner.forms import Form, form_of
-from ..planner.strategies import reducing
+from ..planner.strategies import reducing, scanning
 from ..planner.strategies.reducing import ReduceTask
 from ..runtime.arithmetic import BOOL, apply, as_it_is_now, cast, sort_key, where
-from ..runtime.running import compute
+from ..runtime.running import compute, compute_several
 from ..runtime.values import INT32, Operand, places, scalar
 from .base import assigned_operand, convert
 from .operators import Operators
@@ -24,7 +24,6 @@ Axes: TypeAlias = int | tuple[int, ...] | None
 MaybeDType: TypeAlias = DTypeLike | None
 
 INTP = np.dtype(np.intp)
-_UINT32 = np.dtype(np.uint32)
 _task = lru_cache(256)(ReduceTask)
 _OPERATIONS = {
     "sum": "add",
@@ -125,9 +124,10 @@ class Reductions(Operators):
 
     def cumsum(self, axis: int | None = None, dtype: MaybeDType = None) -> Self:
         axes, result = _ask_numpy("cumsum", self._form, axis, False, _dtype(dtype))
-        shape = (self.size,) if axis is None or not self.ndim else self.shape
-        values = self._for_kernels(result.dtype)
-        sums = compute(reducing.scan, axes, form_of(values.form.dtype, shape), values)
+        x = self.reshape(-1) if axis is None or not self.ndim else self
+        values = x._for_kernels(result.dtype)
+        task = scanning.ScanTask("add", axes[0] if x.ndim > 1 else 0)
+        sums = compute(scanning.scan, task, form_of(values.form.dtype, x.shape), values)
         return type(self)(cast(sums, result.dtype))
 
     def nonzero(self, *, size: int | None = None, fill_value: Any = None) -> tuple[Self, ...]:
@@ -159,7 +159,13 @@ class Reductions(Operators):
 
     @classmethod
     def _first_true(cls, flags: Operand, count: int) -> Self:
-        return cls(compute(reducing.compact, None, form_of(INT32, (count,)), cast(flags, _UINT32)))
+        size = flags.form.size
+        shapes = (-(-size // 32), 2), (-(-size // scanning.MARKED_TILE),)
+        forms = tuple(form_of(INT32, shape) for shape in shapes)
+        marks, counts = compute_several(scanning.mark, None, forms, flags)
+        ends = cls(counts).cumsum(dtype=INT32)._usable()
+        form = form_of(INT32, (count,))
+        return cls(compute(scanning.select, None, form, places((size,)), marks=marks, ends=ends))
 
     def _unravel(self, shape: Shape) -> list[Self]:
         """Flat positions as one array for each axis of `shape`."""

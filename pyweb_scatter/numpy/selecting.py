@@ -87,9 +87,8 @@ def unique(
     if axis is not None and not (x.ndim == 1 and axis in (0, -1)):
         raise TypeError(f"axis is {axis}; unique on the GPU takes only the flattened array")
     flat = x.reshape(-1)
-    order, keys = flat._flat_order()
-    if keys is None:
-        keys = DeviceArray(sort_key(flat._rows(order)._usable())).copy()
+    order = flat._order()
+    keys = DeviceArray(sort_key(flat._rows(order)._usable())).copy()
     is_first = (keys != roll(keys, 1)) | (arange(x.size, dtype=np.int32) == 0)
     if return_inverse:  # The GPU has this to do while Python waits for the count.
         ranks = is_first.cumsum(dtype=INTP) - 1

@@ -19,3 +19,10 @@ def reduce_edges(build: Builder, task: ScatterTask, updates: Expression) -> str:
     if build.out_bytes:
         reduce_runs(build, task.with_updates(updates), sparse=False, in_order=True)
     return "edges"
+
+
+def reduce_grouped(build: Builder, task: ScatterTask, updates: Expression) -> str:
+    """The same for updates in their own order, as `scatter` takes them."""
+    if build.out_bytes:
+        reduce_runs(build, task.with_updates(updates), sparse=False)
+    return "grouped"

@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 from ...dtypes import DType
 from ..builder import Builder, unit_of
-from ..elementwise import wgsl_of
 from ..expression import Expression, node
 from ..forms import form_of
 from ..formula import formula, is_costly, last_run, type_of
@@ -62,17 +61,3 @@ def assign(
         unit=unit,
     )
     return "assign"
-
-
-def search(build: Builder, comparison: str, keys: Expression, needles: Expression) -> str:
-    """Counts the ascending `keys` that are "less" than each needle, or "less_equal"."""
-    build.fill(
-        "sort/search",
-        needles.form.size,
-        unit=4,
-        items=1,
-        uniforms={"keys": keys.form.size},
-        formulas=[formula("key", keys), formula("needle", needles)],
-        precedes=wgsl_of(comparison, (keys.form.dtype,) * 2, "ab"),
-    )
-    return "search"

@@ -90,20 +90,6 @@ def reduce(build: Builder, task: ReduceTask, values: Expression) -> str:
     return "reduce"
 
 
-def scan(build: Builder, axes: Shape, values: Expression) -> str:
-    """Running sums along `axes`: one axis, or all of them."""
-    inner = prod(values.form.shape[axes[-1] + 1 :]) if axes else 1
-    _scan(build, _Lines(values, axes), "out", {"inner": inner})
-    return "scan"
-
-
-def compact(build: Builder, _: None, flags: Expression) -> str:
-    """The flat positions of the ones among `flags`, as many as there is room for."""
-    lines = _Lines(flags, tuple(range(len(flags.form.shape))))
-    _scan(build, lines, "out", {"inner": 1, "room": build.out_bytes // 4}, compacts=True)
-    return "compact"
-
-
 def _reduce_parts(
     build: Builder, lines: _Lines, teams: dict[str, int], operation: str, into: str, **rest: Any
 ) -> None:
@@ -122,32 +108,6 @@ def _find_least(build: Builder, lines: _Lines, teams: dict[str, int]) -> None:
         context = {"ranks": "later", "formulas": [ranks.formula("rank")]}
     into = {"out_ranks": "out"}
     _dispatch(build, "compute/reduce", lines, teams, "less", into, keeps_values=False, **context)
-
-
-def _scan(
-    build: Builder, lines: _Lines, into: str, uniforms: dict[str, int], compacts: bool = False
-) -> None:
-    teams = lines.teams(may_split=not lines.scratch)
-    identity = _identity("running sum", lines.dtype)
-    carried = teams["parts"] > 1
-    if carried:
-        parts = _scratch_parts(build, "parts", teams, lines.dtype)
-        _scratch_parts(build, "carries", teams, lines.dtype)
-        _reduce_parts(build, lines, teams, "add", "parts", identity=identity)
-        _scan(build, parts, "carries", {"inner": 1})
-    _dispatch(
-        build,
-        "compute/scan",
-        lines,
-        teams | uniforms,
-        "add",
-        {"out": into},
-        reads={"carries": type_of(lines.dtype.itemsize)} if carried else {},
-        identity=identity,
-        items=4,
-        carried=carried,
-        compacts=compacts,
-    )
 
 
 def _dispatch(

@@ -6,7 +6,7 @@ from ..address import Address
 from ..builder import Builder, ceil_div, unit_of
 from ..formula import Formula, is_costly
 from .merge import Problem
-from .sorting import PREFIX_BYTES, count_digits, first_round
+from .radix import PREFIX_BYTES, Source, count_digits, first_round
 
 _ALIGNMENT = 4
 """Buckets and windows start at multiples of this many cells, the most that share a unit."""
@@ -18,6 +18,8 @@ _WANTED_COPIES = 8
 """A single table that takes exchanges gets room for this many copies: see scatter/table."""
 _LEAST_BUCKET_TERMS = 2048
 """A software adapter takes long over a workgroup, however little it has to do."""
+_MOST_LANE_TERMS = 512
+"""Past this many terms a lane, there are more helpers: drivers cut long loops short."""
 _RADIX_STEP = 1024
 """A partition is compiled for a multiple of this many buckets, so that most share one kernel."""
 
@@ -81,7 +83,8 @@ def _buckets(build: Builder, problem: Problem, slots: int, most_helpers: int) ->
     windows = ceil_div(cells, _capacity(problem, _most_table_words(build)))
     # A helper's rows must be worth a workgroup, and outweigh the tables that it leaves behind.
     least_terms = max(build.tuning.helper_terms, cells * problem.cell_words // 2)
-    part = max(ceil_div(problem.rows, most_helpers), ceil_div(least_terms, problem.row_cells))
+    terms = min(ceil_div(problem.terms, most_helpers), _MOST_LANE_TERMS * _most_lanes(build))
+    part = ceil_div(max(terms, least_terms), problem.row_cells)
     return Buckets(ceil_div(problem.slots, slots), slots, cells, windows, part)
 
 
@@ -105,24 +108,22 @@ def partitioned(build: Builder, problem: Problem, address: Address) -> None:
     room = (build.limits.workgroup_bytes - 4 * radix - PREFIX_BYTES - 16) // entry_bytes
     round_ = first_round(
         build,
+        1,
         problem.rows,
         buckets.number,
         lanes=lanes,
         most_items=items,
-        most_spans=tuning.partition_spans,
+        spans=tuning.partition_spans,
     )
     shift = (buckets.slots & -buckets.slots).bit_length() - 1
     round_ = round_._replace(shift=shift, bits=32 - shift)
-    shared: dict[str, Any] = {
-        "address": address,
-        "workgroup": lanes,
-        "divisor": buckets.slots >> shift,
-    }
+    shared: dict[str, Any] = {"workgroup": lanes, "radix": radix, "divisor": buckets.slots >> shift}
     carried = _carried_words(problem)
 
     build.scratch("entries", entry_bytes * problem.rows)
     build.scratch("ranges", 8 * (buckets.number + 1))
-    count_digits(build, round_, radix, "slot_of(row)", is_costly(address.indices), **shared)
+    slots = Source("slot_of(row)", is_costly(address.indices), {"address": address})
+    count_digits(build, round_, slots, entry_words=1, key="entry", **shared)
     build.dispatch(
         "scatter/partition",
         round_.spans * lanes,
@@ -130,7 +131,7 @@ def partitioned(build: Builder, problem: Problem, address: Address) -> None:
         writes={"entries": "Entry", "ranges": "vec2u"},
         uniforms=round_._asdict(),
         formulas=[_updates(problem)] if carried else [],
-        radix=radix,
+        address=address,
         items=items,
         stage=min(room // lanes, items) * lanes or room,
         costly=is_costly(address.indices) or bool(carried and is_costly(problem.updates)),
