@@ -25,9 +25,11 @@ from .segments import bincount, segment_reduce
 from .version import __version__ as __version__
 
 if TYPE_CHECKING:
+    from .display import Canvas, callback, imshow, points
     from .testing.adapter import self_test
 
 __all__ = [
+    "Canvas",
     "DeviceArray",
     "DeviceLostError",
     "Edges",
@@ -36,6 +38,7 @@ __all__ = [
     "WebGPUUnavailableError",
     "asarray",
     "bincount",
+    "callback",
     "explain",
     "forbid_reads",
     "from_gpu_buffer",
@@ -44,8 +47,10 @@ __all__ = [
     "gather_elements",
     "gather_nd",
     "gpu_device",
+    "imshow",
     "info",
     "init",
+    "points",
     "reference",
     "run_op",
     "scatter",
@@ -61,7 +66,11 @@ __all__ = [
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> object:
-        """Imports `self_test` on first use, which few programs come to."""
+        """Imports the pictures and `self_test` on first use, which many programs never come to."""
+        if name in ("Canvas", "callback", "imshow", "points"):
+            from . import display
+
+            return getattr(display, name)
         if name != "self_test":
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
         from .testing.adapter import self_test

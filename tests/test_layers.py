@@ -17,6 +17,7 @@ LAYERS = [
     "array",
     "calls creation device edges explanation onnx_names ops reference repeating segments",
     "numpy",
+    "display",
     "testing",
     "__init__",
     "benchmark",

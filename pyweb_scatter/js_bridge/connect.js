@@ -1,5 +1,8 @@
 // Finds a device and describes it.
 import { Bridge } from "./bridge.js";
+import * as screen from "./screen.js";
+
+export { screen };
 
 /** The limits of which we ask for all that the adapter has. */
 const RAISED_LIMITS = /** @type {const} */ ([
