@@ -1,5 +1,8 @@
 """What the tests of the site's pages share."""
 
+from base64 import b64decode
+
+import numpy as np
 from playwright.sync_api import expect
 
 expect.set_options(timeout=120_000)
@@ -41,3 +44,34 @@ def lose_the_gpu(page):
           };
         }"""
     )
+
+
+def press(page, name):
+    page.locator("#try").get_by_role("button", name=name, exact=True).click()
+
+
+def text_of(page):
+    return page.get_by_role("textbox", name="Program")
+
+
+def run(page, source):
+    """Runs a program in the editor, to its end."""
+    text_of(page).fill(source)
+    press(page, "Run")
+    expect(page.locator("#stop")).to_be_disabled()
+
+
+def pixels_of(picture):
+    """The RGBA bytes of a canvas or an image."""
+    height, width, data = picture.evaluate(
+        """async (picture) => {
+          await picture.decode?.();
+          const bitmap = await createImageBitmap(picture);
+          const { width, height } = bitmap;
+          const context = new OffscreenCanvas(width, height).getContext("2d");
+          context.drawImage(bitmap, 0, 0);
+          const { buffer } = context.getImageData(0, 0, width, height).data;
+          return [height, width, new Uint8Array(buffer).toBase64()];
+        }"""
+    )
+    return np.frombuffer(b64decode(data), np.uint8).reshape(height, width, 4)

@@ -13,7 +13,8 @@ from .sources import ROOT, SOURCES
 
 README = ROOT / "README.md"
 DOCS = ROOT / "docs"
-TUTORIAL = "notebook/lab/index.html?path=tutorial.ipynb"
+_NOTEBOOK = "notebook/lab/index.html?path="
+TUTORIAL = f"{_NOTEBOOK}tutorial.ipynb"
 
 
 @dataclass(frozen=True)
@@ -86,7 +87,7 @@ def _relink(token: Any, page: Path) -> None:
         target = (page.parent / unquote(link.path)).resolve()
         if target == README or target.parent == DOCS:
             token.attrs[attribute] = link._replace(path=_address(target)).geturl()
-        elif target == SOURCES / "notebook" / "files" / "tutorial.ipynb":
-            token.attrs[attribute] = f"../{TUTORIAL}"
+        elif target.parent == SOURCES / "notebook" / "files":
+            token.attrs[attribute] = f"../{_NOTEBOOK}{target.name}"
         else:
             token.attrs = {"title": f"{link.path.removeprefix('../')}, in the project's source"}
