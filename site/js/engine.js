@@ -36,6 +36,11 @@ export class Engine {
     this.#onReady.push(callback);
   }
 
+  /** @param {string} event Something that Python says unasked. @param {(value: any) => void} listener */
+  on(event, listener) {
+    this.#listeners[event] = listener;
+  }
+
   get isReady() {
     return this.#isReady;
   }
@@ -73,15 +78,14 @@ export class Engine {
    * Calls run one at a time, so that none is timed with another's work in it.
    * @param {string} target "module.function" in pyweb_pages.
    * @param {unknown[]} values
-   * @param {Transferable} [attachment]
    * @returns {Promise<any>}
    */
-  call(target, values = [], attachment = undefined) {
+  call(target, values = []) {
     const python = this.#python;
     const call = this.#lastCall.then(async () => {
       if (!python) throw new Interrupted("Python is not running.");
       try {
-        return JSON.parse(await python.send(target, JSON.stringify(values), attachment));
+        return JSON.parse(await python.send(target, JSON.stringify(values)));
       } catch (error) {
         if (python === this.#python && lastLine(error).includes("DeviceLostError")) this.#recover();
         if (python.stopped) throw new Interrupted(python.stopped.message);

@@ -32,16 +32,15 @@ export class Python {
   /**
    * @param {string} target
    * @param {string} json The arguments.
-   * @param {Transferable} [attachment] Moves to the worker, as one more argument.
    * @returns {Promise<string>} JSON.
    */
-  send(target, json, attachment) {
+  send(target, json) {
     if (this.stopped) return Promise.reject(this.stopped);
     const id = ++this.#calls;
     /** @type {PromiseWithResolvers<string>} */
     const pending = Promise.withResolvers();
     this.#pending.set(id, pending);
-    this.#worker.postMessage({ id, target, json, attachment }, attachment ? [attachment] : []);
+    this.#worker.postMessage({ id, target, json });
     return pending.promise;
   }
 

@@ -53,6 +53,8 @@ async function start() {
   Object.assign(globalThis, {
     /** @param {string} event @param {string} json */
     tellPage: (event, json) => tell(event, JSON.parse(json)),
+    /** @param {number} place @param {ImageBitmap} bitmap */
+    showPicture: (place, bitmap) => postMessage({ event: "picture", value: { place, bitmap } }, { transfer: [bitmap] }),
     /** @param {string} name */
     importScript: (name) => import(new URL(name, import.meta.url).href),
   });
@@ -61,9 +63,9 @@ async function start() {
 
 const started = start().catch((error) => tell("failed", `Python did not load: ${error.message}`));
 
-addEventListener("message", async ({ data: { id, target, json, attachment } }) => {
+addEventListener("message", async ({ data: { id, target, json } }) => {
   try {
-    postMessage({ id, reply: await (await started)(target, json, attachment) });
+    postMessage({ id, reply: await (await started)(target, json) });
   } catch (error) {
     postMessage({ id, error: String(error) });
   }

@@ -1,6 +1,6 @@
-"""Ten million points.
+"""Fractal.
 
-Every point is counted in its pixel, anew for each view. You can pan and zoom.
+Ten million points are counted in their pixels, anew for each view. You can pan and zoom.
 """
 
 import pyweb_scatter.numpy as np

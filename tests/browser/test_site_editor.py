@@ -1,111 +1,169 @@
-"""The front page's editor, as a visitor uses it."""
+"""The front page's editor, as a visitor uses it on a phone in the dark."""
 
 import re
 
+import numpy as np
 import pytest
 from playwright.sync_api import expect
-from visiting import CLIPBOARD, PHONE, copied, cut_off
+from visiting import PHONE, cut_off, pixels_of, press, run, text_of
 
 IMPORT = "import pyweb_scatter.numpy as np\n"
+ON_NUMPY = "(np.__name__ == 'numpy')"
 
 
 @pytest.fixture(scope="module")
 def page(new_shared_page, site_url):
-    return new_shared_page(site_url, viewport=PHONE, permissions=CLIPBOARD, reduced_motion="reduce")
+    return new_shared_page(site_url, viewport=PHONE, color_scheme="dark", reduced_motion="reduce")
 
 
-def press(page, name):
-    page.locator("#try").get_by_role("button", name=name, exact=True).click()
+def picture(page):
+    return page.locator("#pictures canvas").first
 
 
-def text_of(page):
-    return page.get_by_role("textbox", name="Program")
+def says(page, part, text):
+    if part != "#program-error":
+        assert not page.inner_text("#program-error")
+    assert text in page.inner_text(part)
 
 
-def run(page, source):
-    text_of(page).fill(source)
-    press(page, "Run")
+def test_with_reduced_motion_nothing_runs_unasked(page):
+    expect(page.get_by_role("button", name="Try it on your GPU")).to_be_in_viewport()
+    expect(page.locator("#still")).to_be_visible()
+    expect(page.locator("#stop")).to_be_disabled()
 
 
-@pytest.mark.parametrize("title", ["Ten million points", "Particles", "K-means"])
-def test_each_program_agrees_with_numpy_and_moves(page, title):
+@pytest.mark.parametrize(
+    ("title", "pointer"),
+    [
+        ("Slime", "(32.0, 32.0)"),
+        ("Plasma", "(0.5, 1.0)"),
+        ("Fluid", "(32.0, 16.0)"),
+        ("Graph", "(0.1, 0.1)"),
+    ],
+)
+def test_a_simulation_draws_numpys_pixels_and_feels_the_pointer(page, title, pointer):
+    expect(page.locator("#run")).to_be_enabled()
     press(page, title)
-    source = text_of(page).input_value()
-    smaller = re.sub(r"[\d_]+_000\b", "3000", source).replace("LEVELS = 10", "LEVELS = 5")
-    assert smaller != source
-    run(page, smaller)
-    expect(page.locator("#verdict, #program-error").filter(visible=True)).to_contain_text(
-        "identical"
+    source = re.sub(r"SIDE = \d+", "SIDE = 64", text_of(page).input_value())
+    source = source.replace("while await", "for _ in range(3):\n    await").replace("e():", "e()")
+
+    def pixels(library, pointer):
+        text_of(page).fill(source.replace("canvas.pointer", f"[{pointer}][0]"))
+        radio = page.get_by_role("radio", name=library)
+        press(page, "Run") if radio.is_checked() else radio.check()
+        expect(page.locator("#stop")).to_be_disabled()
+        says(page, "#printed", "")
+        assert not page.inner_text("#printed"), "a warning"
+        return pixels_of(picture(page)).astype(int)
+
+    calm, expected, got = pixels("NumPy", None), pixels("NumPy", pointer), pixels("GPU", pointer)
+    assert expected.shape == (64, 64, 4) and expected[..., :3].std() > 5
+    wrong, stirred = ((abs(x - expected).max(-1) > 8).sum() for x in (got, calm))
+    assert wrong < stirred / 4 and wrong < 40
+    assert not cut_off(page, ".actions, #outcome")
+
+
+def test_a_live_program_follows_the_pointer_and_rests(page):
+    press(page, "Your script")
+    text_of(page).fill(
+        "import numpy as np, pyweb_scatter as ps\n"
+        "x = np.zeros((2, 4), np.float32)\n"
+        "canvas = ps.imshow(x, 'gray', vmin=0, vmax=256)\n"
+        "while await canvas.frame():\n"
+        "    x = (x + 1) % 256\n"
+        "    canvas.draw(x)\n"
+        "    if canvas.pointer: print('at', *map(int, canvas.pointer))\n"
     )
+    press(page, "Run")
+    expect(page.locator("#rate")).to_have_text(re.compile(r"[\d.]+"))
+    width = picture(page).bounding_box()["width"]
+    picture(page).hover(position={"x": 0.9 * width, "y": 0.4 * width})
+    expect(page.locator("#printed")).to_contain_text("at 3 1")
+
+    def steps_in_twenty_frames():
+        def wait():
+            page.evaluate(
+                "async () => { for (let k = 20; k--; ) await new Promise(requestAnimationFrame); }"
+            )
+            return int(pixels_of(picture(page))[0, 0, 0])
+
+        before = wait()
+        return (wait() - before) % 256
+
+    assert 0 < steps_in_twenty_frames() < 40
+    page.locator("footer").scroll_into_view_if_needed()
+    assert steps_in_twenty_frames() <= 1, "only a step that was under way"
+    press(page, "Pause")
+    assert steps_in_twenty_frames() <= 1
+    press(page, "Resume")
+    assert steps_in_twenty_frames() > 0
+    press(page, "Stop")
+
+
+def test_the_example_script(page):
+    press(page, "Your script")
+    if page.inner_text("#reset") == "Reset":
+        press(page, "Reset")
+    run(page, text_of(page).input_value().replace("512, 60", "32, 4"))
+    says(page, "#verdict", "identical")
+    says(page, "#printed", "Points that never escape: ")
     for time in ("#numpy-time", "#gpu-time"):
         expect(page.locator(time)).to_have_text(re.compile(r"[\d.]+ m?s"))
-    frame = page.locator("#frame")
-    first = frame.get_attribute("src")
-    assert frame.evaluate("async (image) => (await image.decode(), image.naturalWidth)") == 512
-    if "points" in title:
-        press(page, "Zoom in")
-    expect(frame).not_to_have_attribute("src", first)
-    assert not cut_off(page, ".toolbar, #outcome")
-    press(page, "Stop")
-    expect(page.locator("#stop")).to_be_disabled()
-    press(page, "Reset")
-    expect(text_of(page)).to_have_value(source)
+    expect(page.locator("#on-cpu")).to_be_hidden()
+    expect(page.locator("#viewer")).to_be_in_viewport(ratio=0.5)
 
 
-def test_run_brings_the_picture_into_view(page):
-    """An animation rests out of sight, so it would otherwise seem that nothing had run."""
-    text_of(page).fill(IMPORT + "np.arange(3)")
-    picture = page.locator("#viewer")
-    page.locator("#run").evaluate("(button) => button.scrollIntoView({ block: 'end' })")
-    expect(picture).not_to_be_in_viewport()
+def test_a_script_that_draws_with_pyplot_has_numpys_pixels(page):
+    run(
+        page,
+        "import numpy\nimport matplotlib.pyplot as plt\n"
+        "x = numpy.arange(256, dtype='f4').reshape(8, 32)\n"
+        "plt.figure(figsize=(4, 4))\nplt.imshow(x, cmap='gray')\nplt.title('<b>')\nplt.show()",
+    )
+    says(page, "#verdict", "identical")
+    np.testing.assert_array_equal(pixels_of(picture(page))[..., 1], np.arange(256).reshape(8, 32))
+
+
+def test_a_picture_function_can_be_zoomed_or_animated(page):
+    press(page, "Fractal")
+    text_of(page).fill(text_of(page).input_value().replace("LEVELS = 10", "LEVELS = 3"))
     press(page, "Run")
-    expect(page.locator("#verdict")).to_contain_text("identical")
-    expect(picture).to_be_in_viewport(ratio=0.99)
-
-    page.locator("#editor").evaluate("(editor) => editor.scrollIntoView()")
-    expect(picture).not_to_be_in_viewport()
-    text_of(page).press("ControlOrMeta+Enter")
-    expect(picture).to_be_in_viewport(ratio=0.99)
-    expect(page.locator("#verdict")).to_contain_text("identical")
+    expect(page.locator("#verdict, #program-error").filter(visible=True)).to_contain_text("identi")
+    first = pixels_of(picture(page))
+    press(page, "Zoom in")
+    assert any((pixels_of(picture(page)) != first).any() for _ in range(200))
+    run(page, IMPORT + "def picture():\n    for k in range(5):\n        yield np.ones((k + 1, 2))")
+    assert pixels_of(picture(page)).shape == (5, 2, 4)
 
 
-def test_results_that_differ_and_programs_that_fail(page):
-    run(page, IMPORT + "print('<b>')\nnp.arange(4) * (np.__name__ == 'numpy')")
-    expect(page.locator("#verdict")).to_contain_text("differ in 3 of 4 values")
-    expect(page.locator("#printed")).to_have_text("<b>")
-    run(page, IMPORT + "np.ones(2) + 1e-9 * (np.__name__ == 'numpy')")
-    expect(page.locator("#verdict")).to_contain_text("agree, but for rounding of up to 1e-09")
-    for source, message in [
-        ("1 +", "SyntaxError"),
-        ("x = 1", "needs the line `import pyweb_scatter.numpy as np`"),
-        (IMPORT + "x = 1", "must end with the array to show"),
-        (IMPORT + "np.zeros(2)[5]", "line 2"),
-    ]:
-        run(page, source)
-        expect(page.locator("#program-error")).to_contain_text(message)
+@pytest.mark.parametrize(
+    ("source", "part", "text"),
+    [
+        ("print('<b>', np.arange(3) + 1)", "#printed", "<b> [1 2 3]"),
+        ("np.arange(3) + 1", "#printed", "array([1, 2, 3])"),
+        ("print(f'{np.arange(3).sum():>3}')", "#verdict", "identical"),
+        ("assert (await np.arange(3).numpy())[2] == 2\nx = np.arange(3)", "#verdict", "identical"),
+        ("import time\nprint(time.time(), np.arange(3))", "#verdict", "identical"),
+        (f"np.arange(4) * {ON_NUMPY}", "#verdict", "3 of 4 values: result[1] is 0, and 1 in NumPy"),
+        (f"np.asarray([1e9, 1 + {ON_NUMPY}])", "#verdict", "differ in 1 of 2 values"),
+        (f"np.asarray([1 + 1e-9 * {ON_NUMPY}])", "#verdict", "but for rounding of up to 1e-09"),
+        ("print(np.random.rand(3))", "#verdict", "drew different random numbers"),
+        ("np.random.seed(1)\nprint(np.random.rand(3))", "#verdict", "identical"),
+        ("import numpy\nnumpy.arange(3) + 1", "#on-cpu", "ran on the CPU"),
+        ("1 +", "#program-error", "SyntaxError"),
+        ("np.zeros(2)[5]", "#program-error", "line 2"),
+        (f"assert {ON_NUMPY}", "#program-error", "On the GPU, but not on NumPy"),
+    ],
+)
+def test_scripts_as_people_write_them(page, source, part, text):
+    run(page, IMPORT + source)
+    says(page, part, text)
 
 
 def test_an_endless_program_can_be_stopped(page):
-    run(page, IMPORT + "while True: pass\n0")
+    text_of(page).fill("while True: pass")
+    press(page, "Run")
     with page.expect_worker():
         press(page, "Stop")
     run(page, IMPORT + "np.arange(3)")
-    expect(page.locator("#verdict")).to_contain_text("identical")
-
-
-def test_a_link_is_shown_and_waits_for_run(page):
-    source = IMPORT + "print('ran', 'é</textarea>')\nnp.arange(5)"
-    text_of(page).fill(source)
-    link = copied(page, page.locator("#share"))
-    press(page, "Reset")
-    page.goto(link[:-5])
-    expect(page.locator("#link-note")).to_contain_text("cut short")
-    page.goto(link)
-    page.reload()
-    expect(text_of(page)).to_have_value(source)
-    expect(page.locator("#run")).to_be_enabled()
-    expect(page.locator("#link-note")).to_contain_text("has not run")
-    assert page.inner_text("#numpy-time") == page.inner_text("#gpu-time")
-    expect(page.locator("#stop")).to_be_disabled()
-    press(page, "Run")
-    expect(page.locator("#printed")).to_have_text("ran é</textarea>")
+    says(page, "#verdict", "identical")

@@ -1,8 +1,20 @@
 """The front page, but for its editor."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
-from visiting import CLIPBOARD, DESKTOP, PHONE, copied, cut_off, lose_the_gpu
+from visiting import (
+    CLIPBOARD,
+    DESKTOP,
+    PHONE,
+    copied,
+    cut_off,
+    lose_the_gpu,
+    pixels_of,
+    press,
+    text_of,
+)
 
 from pyweb_scatter.host.site.manual import README
 
@@ -28,14 +40,15 @@ FIRST_LINKS = {
 @pytest.mark.parametrize("screen", [PHONE, DESKTOP])
 def test_the_first_screen_needs_no_python_and_no_gpu(new_page, site_url, plain_browser, screen):
     page = new_page(site_url, plain_browser, viewport=screen, permissions=CLIPBOARD)
-    for part in ("h1", "#change ins", "#showcase img", "#speed-up", "#install"):
+    for part in ("h1", "#change ins", "#still", "#cause"):
         expect(page.locator(part)).to_be_in_viewport(ratio=0.99)
     expect(page.locator("#change ins")).to_have_text("import pyweb_scatter.numpy as np")
-    assert page.locator("#showcase img").evaluate("(image) => image.naturalWidth") == 512
+    assert pixels_of(page.locator("#still")).std() > 20
+    expect(page.locator("#cause")).to_contain_text("adapter")
     factor = page.inner_text("#speed-up strong")[:-1]
     readme = README.read_text("utf-8").replace("*", "")
     assert f"{factor} times faster than NumPy" in " ".join(readme.split())
-    assert not cut_off(page, "section")
+    assert not cut_off(page, ".hero, #try, section")
 
     command, _, wheel = copied(page, page.locator(".start button")).rpartition(" ")
     assert command == "%pip install"
@@ -61,19 +74,30 @@ def test_playground_links_to_this_page_still_open(new_page, site_url):
     expect(page.locator("#link-note")).to_contain_text("It lacks updates")
 
 
-def test_the_showcase_outlives_its_gpu_and_the_self_test_passes(new_page, site_url):
-    page = new_page(site_url, reduced_motion="reduce")
-    note, canvas = page.locator("#showcase-note"), page.locator("#showcase canvas")
-    page.get_by_role("button", name="Play").click()
-    expect(note).to_contain_text("The counts are equal")
+def test_it_opens_on_a_simulation_that_outlives_its_gpu(new_page, site_url):
+    page = new_page(site_url + "manual/", viewport=DESKTOP)
+    # Whatever the adapter, the page starts at 256 and finds that too slow.
+    sizes = page.request.get(site_url + "js/front/sizes.js").text()
+    sizes = sizes.replace("(isSoftware ?", "(true ?").replace("${LEAST_SIDE}", "256")
+    sizes = sizes.replace("MS = 33", "MS = 0.01")
+    page.route(
+        "**/sizes.js", lambda route: route.fulfill(body=sizes, content_type="text/javascript")
+    )
+    page.goto(site_url)
+    canvas, rate = page.locator("#pictures canvas"), page.locator("#rate")
+    expect(canvas).to_have_attribute("width", "256")
+    expect(canvas).to_have_attribute("width", "128")
+    expect(text_of(page)).to_have_value(re.compile("SIDE = 128 "))
+    for part in (canvas, rate, page.locator("#library"), page.locator(".pce-line").nth(20)):
+        expect(part).to_be_in_viewport()
     with page.expect_worker():
         lose_the_gpu(page)
-    expect(note).not_to_contain_text("counts")
-    expect(note).to_contain_text("The counts are equal")
-    still = canvas.screenshot()
-    assert len(still) > 50_000, "a blank canvas compresses to far less"
-    assert any(canvas.screenshot() != still for _ in range(100))
-    page.get_by_role("button", name="Pause").click()
+    expect(page.locator("#stop")).to_be_enabled()
+    expect(rate).to_have_text(re.compile(r"[\d.]+"))
+    still = pixels_of(canvas)
+    assert still[..., :3].std() > 5
+    assert any((pixels_of(canvas) != still).any() for _ in range(100))
+    press(page, "Stop")
 
     page.get_by_role("button", name="Run the self-test").click()
     expect(page.locator("#report")).to_contain_text("passed, 0 failed")

@@ -19,6 +19,7 @@ _FOR_PAGES = {
             "dist/extensions/commands/index.js",
             "dist/languages/python.js",
             "dist/prism/index.js",
+            "dist/utils/index.js",
             *(f"dist/prism/languages/{name}.js" for name in ("bash", "json", "python", "wgsl")),
             "dist/*-*.js",  # What those import.
         ),

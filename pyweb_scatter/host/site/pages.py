@@ -14,7 +14,7 @@ from .libraries import add_libraries
 from .manual import DOCS, TUTORIAL, Manual
 from .sources import SOURCES
 
-_PROGRAMS = ("points", "particles", "kmeans")
+_PROGRAMS = ("slime", "plasma", "fluid", "graph", "points", "script")
 
 
 def add_pages(folder: Path) -> None:
@@ -54,4 +54,5 @@ def _program(name: str) -> dict[str, str]:
     source = (SOURCES / "programs" / f"{name}.py").read_text(encoding="utf-8")
     title, _, about = (ast.get_docstring(ast.parse(source)) or "").partition(".\n\n")
     code = source.split('"""', 2)[2].lstrip()
-    return {"title": title, "about": about, "source": code, "poster": f"images/{name}.webp"}
+    poster = f"images/{name}.webp"
+    return {"name": name, "title": title, "about": about, "source": code, "poster": poster}

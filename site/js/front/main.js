@@ -1,8 +1,7 @@
 import { decorateCode } from "../code.js";
 import { Engine } from "../engine.js";
 import { advance, byId } from "../page.js";
-import { setUpEditor } from "./editor.js";
-import { setUpShowcase } from "./showcase.js";
+import { Editor } from "./editor.js";
 
 const engine = new Engine({ checking: (step) => advance(byId("checking"), step) });
 
@@ -14,7 +13,6 @@ async function selfTest() {
 }
 
 decorateCode();
-setUpEditor(engine);
-setUpShowcase(engine);
+new Editor(engine);
 byId("check").onclick = selfTest;
 engine.start();

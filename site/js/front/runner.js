@@ -1,128 +1,159 @@
-// Runs the editor's program, and shows how it went. pyweb_pages/editor.py is the other side.
+// Runs the editor's program. editor.py and live.py, in pyweb_pages, are the other side.
 import { Interrupted } from "../engine.js";
-import { byId, duration, figure } from "../page.js";
+import { byId } from "../page.js";
+import { clearMeasures, Pace, say, showMeasures } from "./measures.js";
 import { Viewer } from "./viewer.js";
 
 /** @import { Engine } from "../engine.js" */
+/** @import { Sheet } from "./sheet.js" */
 
 /**
  * @typedef {object} Reply Each part is there only if it has changed.
  * @property {string} [error]
  * @property {string} [printed]
- * @property {string} [picture] A data URL.
  * @property {number} [numpy_ms]
  * @property {number} [gpu_ms]
  * @property {number} [first_ms]
- * @property {{agree: boolean, text: string}} [verdict]
- * @property {"still" | "animation" | "view"} [kind] What the program offers from here on.
+ * @property {number} [step_ms]
+ * @property {string} [on_cpu]
+ * @property {{text: string, tone?: "good" | "bad"}} [verdict]
+ * @property {"still" | "animation" | "view" | "live"} [kind] What the program offers from here on.
  */
 
-/** How long Stop waits for Python before it starts a new one. */
-const PATIENCE_MS = 1000;
+/** @typedef {(target: string, ...values: unknown[]) => Promise<Reply>} Step */
+
+/** How long Python may stay busy, after Stop and after any other change, before it is replaced. */
+const PATIENCE_MS = { stop: 1000, change: 6000 };
+/** A live program's first steps compile shaders, and its speed is known after a few more. */
+const STEPS = { compiling: 2, telling: 14 };
+
+/** Whether a program paces a loop of its own. @param {string} source */
+export const isLive = (source) => /^[^#\n]*\bawait .*\.frame\(\)/m.test(source);
+
+class ProgramError extends Error {}
 
 export class Runner {
   #engine;
   #viewer = new Viewer();
   #current = new AbortController();
-  /** @type {Promise<unknown> | undefined} The call that Python is working on. */
+  /** @type {{call: Promise<unknown>, signal: AbortSignal} | undefined} What Python is working on. */
   #pending;
 
   /** @param {Engine} engine */
   constructor(engine) {
     this.#engine = engine;
+    engine.on("picture", ({ place, bitmap }) => {
+      if (this.#pending?.signal.aborted === false) this.#viewer.show(place, bitmap);
+      else bitmap.close();
+    });
   }
 
-  /** @param {string} text Stands where the picture will be. */
-  clear(text) {
-    this.stop();
-    this.#viewer.clear(text);
-    for (const id of ["numpy-time", "gpu-time", "ratio"]) say(id, "–");
-    for (const id of ["verdict", "first-frame", "program-error", "printed"]) say(id, "");
-    say("ratio-name", "Speed-up");
+  /** Shows a program that has not run. @param {Sheet} sheet */
+  offer(sheet) {
+    this.stop(PATIENCE_MS.change);
+    clearMeasures(isLive(sheet.text));
+    this.#viewer.clear(sheet.tab.dataset.poster);
+    say("about", sheet.tab.dataset.about ?? "");
   }
 
   /** Busy Python cannot hear us, so if it does not finish soon it is replaced. */
-  stop() {
-    if (this.#pending && !this.#viewer.hasPicture) this.#viewer.clear("Stopped.");
+  stop(patience = PATIENCE_MS.stop) {
     this.#current.abort();
     this.#viewer.freeze();
     byId("stop").disabled = true;
     const pending = this.#pending;
-    if (pending) setTimeout(() => pending === this.#pending && this.#engine.start(), PATIENCE_MS);
+    if (pending) setTimeout(() => pending === this.#pending && this.#engine.start(), patience);
   }
 
-  /** @param {string} source */
-  async run(source) {
-    const earlier = this.#pending;
-    this.clear("Running on NumPy…");
-    this.#viewer.reveal();
+  /**
+   * @param {Sheet} sheet
+   * @param {boolean} onGpu For a live program. Any other runs on both.
+   * @param {(ms: number) => void} timed Hears, once, how long a live program's step takes.
+   */
+  async run(sheet, onGpu, timed) {
+    const { text } = sheet;
+    const earlier = this.#pending?.call;
+    this.offer(sheet);
+    if (sheet.isEdited) {
+      this.#viewer.clear();
+      say("about", "");
+    }
     const { signal } = (this.#current = new AbortController());
     byId("stop").disabled = false;
+    /** @type {Step} */
+    const step = async (target, ...values) => {
+      const reply = await this.#call(signal, target, values);
+      showMeasures(reply);
+      if (reply.error) throw new ProgramError(reply.error);
+      return reply;
+    };
     try {
+      this.#viewer.announce("Starting…");
       await earlier?.catch(() => this.#engine.untilReady());
-      await this.#step(signal, "editor.run_on_numpy", [source]);
-      this.#viewer.clear("Running on your GPU…");
-      let { kind } = await this.#step(signal, "editor.run_on_gpu", [source]);
-      while (kind !== "still") {
-        const view = kind === "view" ? await this.#viewer.nextView() : [];
-        await this.#viewer.untilSeen();
-        ({ kind } = await this.#step(signal, "editor.next_frame", view));
-      }
+      await (isLive(text) ? this.#play(step, text, onGpu, timed) : this.#compare(step, text));
     } catch (error) {
       if (signal.aborted) return;
-      this.#fail(/** @type {Error} */ (error));
+      say("program-error", /** @type {Error} */ (error).message);
+      // Anything else has broken Python itself.
+      if (!(error instanceof ProgramError || error instanceof Interrupted)) this.#engine.start();
     }
+    this.#viewer.hideIfEmpty();
     this.stop();
+  }
+
+  /** @param {Step} step @param {string} source */
+  async #compare(step, source) {
+    this.#viewer.announce("Running on NumPy…");
+    const failure = await step("editor.run_on_numpy", source).then(() => undefined, programError);
+    const printed = byId("printed").textContent;
+    say("printed", "");
+    this.#viewer.announce("Running on your GPU…");
+    let { kind } = await step("editor.run_on_gpu", source).catch((error) => {
+      const where = failure ? "" : "On the GPU, but not on NumPy:\n";
+      throw new ProgramError(where + programError(error).message);
+    });
+    if (failure) say("program-error", `On NumPy, but not on the GPU:\n${failure.message}`);
+    else if (printed !== byId("printed").textContent) say("numpy-printed", printed);
+    this.#viewer.announce("");
+    while (kind !== "still") {
+      const view = kind === "view" ? await this.#viewer.nextView() : [];
+      await this.#viewer.untilSeen();
+      ({ kind } = await step("editor.next_frame", ...view));
+    }
+  }
+
+  /** @param {Step} step @param {string} source @param {boolean} onGpu @param {(ms: number) => void} timed */
+  async #play(step, source, onGpu, timed) {
+    const pace = new Pace();
+    let { kind } = await step("live.start", source, onGpu);
+    this.#viewer.offerPause();
+    for (let count = 1, before = performance.now(); kind === "live"; count++) {
+      await this.#viewer.untilSeen();
+      const reply = await step("live.next_frame", this.#viewer.pointer);
+      const now = performance.now();
+      if (reply.step_ms && count > STEPS.compiling) pace.add(reply.step_ms, now - before);
+      if (count === STEPS.telling) timed(pace.ms);
+      [kind, before] = [reply.kind, now];
+    }
   }
 
   /**
    * @param {AbortSignal} signal
    * @param {string} target
    * @param {unknown[]} values
+   * @returns {Promise<Reply>}
    */
-  async #step(signal, target, values) {
+  async #call(signal, target, values) {
     signal.throwIfAborted();
-    const call = (this.#pending = this.#engine.call(target, values));
-    /** @type {Reply} */
-    const reply = await call.finally(() => call === this.#pending && (this.#pending = undefined));
+    const pending = (this.#pending = { call: this.#engine.call(target, values), signal });
+    const reply = await pending.call.finally(() => pending === this.#pending && (this.#pending = undefined));
     signal.throwIfAborted();
-    if (reply.printed) say("printed", reply.printed);
-    if (reply.error) throw new ProgramError(reply.error);
-    if (reply.kind && (reply.picture || !this.#viewer.hasPicture)) this.#viewer.show(reply.picture);
-    showMeasures(reply);
     return reply;
   }
-
-  /** @param {Error} error */
-  #fail(error) {
-    if (!this.#viewer.hasPicture) this.#viewer.clear("The program did not finish.");
-    say("program-error", error.message);
-    // Anything else has broken Python itself.
-    if (!(error instanceof ProgramError || error instanceof Interrupted)) this.#engine.start();
-  }
 }
 
-class ProgramError extends Error {}
-
-/** @param {Reply} reply */
-function showMeasures({ numpy_ms, gpu_ms, first_ms, verdict }) {
-  if (numpy_ms) say("numpy-time", duration(numpy_ms));
-  if (gpu_ms && numpy_ms) {
-    const wins = gpu_ms <= numpy_ms;
-    say("gpu-time", duration(gpu_ms));
-    say("ratio-name", wins ? "Faster by" : "Slower by");
-    say("ratio", `${figure(wins ? numpy_ms / gpu_ms : gpu_ms / numpy_ms)}×`, wins ? "good" : "bad");
-  }
-  if (first_ms) say("first-frame", `The first frame, which compiles any new shaders, took ${duration(first_ms)}.`);
-  if (verdict) say("verdict", verdict.text, verdict.agree ? "good" : "bad");
-}
-
-/**
- * @param {string} id
- * @param {string} text
- * @param {"good" | "bad"} [tone]
- */
-function say(id, text, tone) {
-  byId(id).textContent = text;
-  for (const name of ["good", "bad"]) byId(id).classList.toggle(name, name === tone);
+/** Throws any other kind of error again. @param {unknown} error */
+function programError(error) {
+  if (error instanceof ProgramError) return error;
+  throw error;
 }

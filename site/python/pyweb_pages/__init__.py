@@ -9,11 +9,10 @@ import js
 import pyweb_scatter  # noqa: F401  # Slow to import, so done while the progress bar shows.
 
 
-async def dispatch(target: str, arguments: str, attachment: Any = None) -> str:
+async def dispatch(target: str, arguments: str) -> str:
     module, name = target.split(".")
     function = getattr(import_module(f"{__name__}.{module}"), name)
-    extra = () if attachment is None else (attachment,)
-    return json.dumps(await function(*json.loads(arguments), *extra))
+    return json.dumps(await function(*json.loads(arguments)))
 
 
 def tell(event: str, value: Any) -> None:

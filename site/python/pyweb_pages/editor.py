@@ -1,154 +1,171 @@
-"""The front page's editor: one program on NumPy and on the GPU, timed and compared.
+"""The front page's editor: one program on NumPy and on the GPU, timed and compared."""
 
-Each public function returns a `Reply` of js/front/runner.js.
-"""
-
-import traceback
-from collections.abc import Awaitable, Callable
-from contextlib import redirect_stdout, suppress
-from functools import wraps
+from contextlib import redirect_stderr, redirect_stdout, suppress
 from io import StringIO
 from math import inf
 from time import perf_counter
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 import pyweb_scatter as ps
 
+from . import live
 from .pictures import Picture
-from .program import FILE, Program
+from .program import Program
+from .replies import CLOCK_MS, Reply, reporting
+from .results import Collector, Result, compare
+from .rewriting import NUMPY, OURS
+from .screen import Display
 
-FRAMES = 3
-"""So many are timed and compared."""
-MOST_PRINTED = 4000
-TOLERANCE = 1e-4
-"""Floats agree if they differ by less than this share of the largest."""
-_CLOCK_MS = 0.1
-"""Browsers round the time, so a quick frame may seem to take none."""
-
-Reply: TypeAlias = dict[str, Any]
+RUNS = 3
+"""So many runs of a script, or frames of a `picture`, are timed."""
+_LONG_MS = 2000
+"""A script that takes longer on NumPy is not repeated there."""
+_MOST_SHOWN = 100
+"""The values of a larger result are cut short."""
 
 
-class _Frame(NamedTuple):
-    values: NDArray[Any]
+class _Run(NamedTuple):
+    results: list[Result]
     ms: float
-    from_gpu: bool
+    text: str
+    """What it printed, and the value of its last line."""
+    has_drawn: bool
 
 
-_expected: list[_Frame] = []
+_expected: list[_Run] = []
+"""NumPy's runs: none if it failed."""
 _running: list[Program] = []
 """The program on the GPU, while it has more frames to give."""
 
 
-def _reporting(step: Callable[..., Awaitable[Reply]]) -> Callable[..., Awaitable[Reply]]:
-    """Adds what the program printed to a step's reply, and turns what it raised into one."""
-
-    @wraps(step)
-    async def reported(*arguments: Any) -> Reply:
-        with redirect_stdout(StringIO()) as printed:
-            try:
-                reply = await step(*arguments)
-            except ps.DeviceLostError:
-                raise
-            except (Exception, SystemExit, KeyboardInterrupt) as error:
-                where = "On NumPy" if step.__name__ == "run_on_numpy" else "On the GPU"
-                reply = {"error": f"{where}:\n{_visitors_traceback(error)}"}
-        return reply | {"printed": printed.getvalue()[-MOST_PRINTED:]}
-
-    return reported
-
-
-@_reporting
+@reporting
 async def run_on_numpy(source: str) -> Reply:
+    live.end()
     _running.clear()
-    _expected[:] = await _first_frames(Program(source, "numpy"))
-    return {"numpy_ms": _best_ms(_expected)}
+    _expected.clear()
+    program = Program(source, NUMPY)
+    Display(is_shown=False)
+    await program.set_up()
+    runs = [await _run(program)]
+    while len(runs) < RUNS and (program.has_picture or runs[0].ms < _LONG_MS):
+        runs.append(await _run(program, is_repeat=True))
+    _expected[:] = runs
+    return {"numpy_ms": _best_ms(runs)}
 
 
-@_reporting
+@reporting
 async def run_on_gpu(source: str) -> Reply:
-    program = Program(source, "pyweb_scatter.numpy")
-    frames = await _first_frames(program)
+    program = Program(source, OURS)
+    Display()
+    await program.set_up()
+    runs = [await _run(program, is_shown=True)]
+    runs += [await _run(program, is_repeat=True) for _ in range(RUNS - 1)]
+    if not runs[0].has_drawn:
+        await _draw(runs[0].results)
     _running[:] = [program]
-    return _shown(frames[-1].values) | {
+    reply: Reply = {
         "kind": program.kind,
-        "numpy_ms": _best_ms(_expected),
-        "gpu_ms": _best_ms(frames),
-        "first_ms": frames[0].ms,
-        "verdict": _verdict(frames),
+        "gpu_ms": _best_ms(runs),
+        "first_ms": runs[0].ms,
+        "on_cpu": _work_on_cpu(runs[-1]),
     }
+    if _expected:
+        reply |= {"numpy_ms": _best_ms(_expected), "verdict": _verdict(program, runs)}
+    return reply
 
 
-@_reporting
+@reporting
 async def next_frame(*view: float) -> Reply:
     (program,) = _running
-    frame = await _timed(program.frame(view))
-    return _shown(frame.values) | {"kind": program.kind} if frame else {"kind": "still"}
+    value = await program.frame(view)
+    if value is None:
+        return {"kind": "still"}
+    collector = Collector(ignores_floats=False)
+    collector.add("picture", value)
+    await _draw(await collector.results())
+    return {"kind": program.kind}
 
 
-async def _first_frames(program: Program) -> list[_Frame]:
-    await program.set_up()
-    frames = [await _timed(program.frame())]
-    with redirect_stdout(StringIO()):  # The repeats would print it all again.
-        frames += [await _timed(program.frame()) for _ in range(FRAMES - 1)]
-    if not frames[0]:
-        raise ValueError("the program's result is None; expected an array")
-    return [frame for frame in frames if frame]
+async def _run(program: Program, is_shown: bool = False, is_repeat: bool = False) -> _Run:
+    """The time includes reading the results back. A repeat prints nothing."""
+    display, collector = Display(is_shown), Collector(program.reads_clock)
+    program.note = collector.add
+    printed = StringIO()
+    try:
+        with redirect_stdout(printed), redirect_stderr(printed):
+            start = perf_counter()
+            value = await program.frame()
+            collector.add("result", value)
+            if not (len(collector) or program.has_picture):
+                _collect_arrays(program.names, collector)
+            results = await collector.results()
+            await ps.synchronize()
+            ms = max(1000 * (perf_counter() - start), CLOCK_MS)
+            await display.sent()
+            if not (value is None or isinstance(value, ps.Canvas) or program.has_picture):
+                await _print(value)
+    finally:
+        program.note = lambda name, value: None
+        if not is_repeat:
+            print(printed.getvalue(), end="")
+    return _Run(results, ms, printed.getvalue(), display.count > 0)
 
 
-async def _timed(work: Awaitable[Any]) -> _Frame | None:
-    start = perf_counter()
-    result = await work
-    if result is None:
-        return None
-    from_gpu = isinstance(result, ps.DeviceArray)
-    values = await result.numpy() if from_gpu else np.asarray(result)
-    if values.dtype.kind not in "biufc":
-        raise ValueError(f"the program's result is {result!r:.60}; expected an array of numbers")
-    ms = max(1000 * (perf_counter() - start), _CLOCK_MS)
-    return _Frame(np.array(values), ms, from_gpu)  # A copy, for the next frame may reuse it.
+def _collect_arrays(names: dict[str, Any], collector: Collector) -> None:
+    for name, value in names.items():
+        if isinstance(value, np.ndarray | np.generic | ps.DeviceArray):
+            collector.add(name, value)
 
 
-def _best_ms(frames: list[_Frame]) -> float:
-    return min(frame.ms for frame in frames)
+async def _print(value: Any) -> None:
+    if isinstance(value, tuple):
+        for item in value:
+            await _print(item)
+        return
+    if isinstance(value, ps.DeviceArray):
+        value = await value.numpy()
+    with np.printoptions(threshold=_MOST_SHOWN, linewidth=56):
+        print(value if getattr(value, "ndim", None) == 0 else repr(value))
 
 
-def _shown(values: NDArray[Any]) -> Reply:
-    with suppress(ValueError):
-        return {"picture": Picture(values).url()}
-    print(repr(values))
-    return {}
+async def _draw(results: list[Result]) -> None:
+    """The last result that makes a picture."""
+    display = Display()
+    for result in reversed(results):
+        with suppress(ValueError):
+            Picture(result.values)
+            break
+    await display.sent()
 
 
-def _verdict(frames: list[_Frame]) -> dict[str, Any]:
-    """That of the frame that agrees least."""
-    pairs = zip(frames, _expected, strict=False)
-    error, text = max(_compare(ours.values, theirs.values) for ours, theirs in pairs)
-    if len(frames) != len(_expected):
-        error, text = inf, f"✕ The GPU gave {len(frames)} frames, and NumPy {len(_expected)}."
-    if not frames[0].from_gpu:
-        text += " The result was not an array on the GPU, so NumPy may have done the work."
-    return {"agree": error < inf, "text": text}
+def _best_ms(runs: list[_Run]) -> float:
+    return min(run.ms for run in runs)
 
 
-def _compare(got: NDArray[Any], wanted: NDArray[Any]) -> tuple[float, str]:
-    """The rounding error, which is infinite if they disagree, and a sentence on it."""
-    ours, theirs = (f"{x.dtype}{list(x.shape)}" for x in (got, wanted))
-    if ours != theirs:
-        return inf, f"✕ The results differ: {ours} on the GPU, {theirs} in NumPy."
-    unequal = (got != wanted) & ((got == got) | (wanted == wanted))
-    if not unequal.any():
-        return 0, "✓ The results are identical."
-    if got.dtype.kind in "fc":
-        error = float(abs(got[unequal] - wanted[unequal]).max())
-        if error <= TOLERANCE * abs(wanted[np.isfinite(wanted)]).max(initial=0):
-            return error, f"✓ The results agree, but for rounding of up to {error:.2g}."
-    return inf, f"✕ The results differ in {unequal.sum():,} of {got.size:,} values."
+def _verdict(program: Program, runs: list[_Run]) -> dict[str, str]:
+    """That of the run that agrees least."""
+    pairs = list(zip(runs, _expected, strict=False))
+    if differences := [compare(a.results, b.results) for a, b in pairs if a.results or b.results]:
+        error, text = max(differences, key=lambda difference: difference.size)
+    elif not (runs[0].text or _expected[0].text):
+        return {"text": "The program shows nothing, so there is nothing to compare."}
+    elif runs[0].text == _expected[0].text:
+        error, text = 0, "The two runs printed the same."
+    else:
+        return {"text": "The two runs printed different text, and showed no arrays to compare."}
+    if error < inf:
+        return {"tone": "good", "text": f"✓ {text}"}
+    if program.is_unseeded:
+        return {
+            "text": "The two runs drew different random numbers. To compare them, give a seed, as "
+            "in default_rng(0)."
+        }
+    return {"tone": "bad", "text": f"✕ {text}"}
 
 
-def _visitors_traceback(error: BaseException) -> str:
-    report = traceback.TracebackException.from_exception(error)
-    report.stack[:] = [frame for frame in report.stack if frame.filename == FILE]
-    return "".join(report.format(chain=False))
+def _work_on_cpu(run: _Run) -> str:
+    if any(result.from_gpu for result in run.results):
+        return ""
+    return "The work ran on the CPU both times: it shows no array from the GPU."

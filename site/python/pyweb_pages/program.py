@@ -1,4 +1,4 @@
-"""A visitor's program, with `np` bound to the library of our choice, as a source of frames."""
+"""A visitor's program, with the library of our choice in NumPy's place."""
 
 import ast
 import inspect
@@ -6,34 +6,55 @@ import linecache
 from collections.abc import Callable
 from typing import Any, Literal
 
+from . import pyplot
+from .rewriting import NOTE, READ, rewritten
+
 FILE = "your program"
 HOME_VIEW = (-1.0, -1.0, 2.0)
 """Left, top and width."""
 
-_LIBRARIES = ("numpy", "pyweb_scatter.numpy")
+_GENERATORS = {"default_rng", "RandomState", "Random", "PCG64", "MT19937", "SeedSequence"}
+_CLOCKS = {"time", "timeit", "datetime"}
 
 
 class Program:
-    """If the text defines `picture`, that gives the frames. Otherwise its last line does."""
+    """A script, or a text that defines `picture`, which then gives the frames.
+
+    Attributes:
+        note: Gets the name and the value of each thing that the program prints, draws or ends in.
+        names: Its global variables.
+    """
 
     def __init__(self, source: str, library: str) -> None:
         linecache.cache[FILE] = len(source), None, source.splitlines(keepends=True), FILE
         tree = ast.parse(source, FILE)
-        _import_as_np(tree, library)
-        self._has_picture = any(
-            isinstance(node, ast.FunctionDef) and node.name == "picture" for node in tree.body
-        )
-        if not self._has_picture:
-            _keep_last_value(tree)
-        self._code = compile(tree, FILE, "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT)
-        self._picture: Callable[..., Any]
+        self.is_unseeded = _is_unseeded(tree)
+        self.reads_clock = not _CLOCKS.isdisjoint(_modules(tree))
+        self.has_picture = _only_defines_picture(tree)
         self.kind: Literal["still", "animation", "view"] = "still"
+        self.note: Callable[[str, Any], None] = lambda name, value: None
+        self.names: dict[str, Any] = {}
+        self._code = compile(rewritten(tree, library), FILE, "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT)
+        self._picture: Callable[..., Any]
+        pyplot.install()
+
+    async def run(self) -> Any:
+        """Runs the whole text, and returns the value of its last line."""
+        self.names = {"__name__": "__main__", NOTE: self._noted, READ: _read}
+        try:
+            if running := eval(self._code, self.names):
+                await running
+        except SystemExit as stop:
+            if stop.code:
+                raise RuntimeError(f"the program exited with {stop.code!r}") from None
+        return self.names.get("__last__")
 
     async def set_up(self) -> None:
         """Runs the part that is not timed."""
-        if not self._has_picture:
+        if not self.has_picture:
             return
-        self._picture = (await self._run())["picture"]
+        await self.run()
+        self._picture = self.names["picture"]
         if inspect.isgeneratorfunction(self._picture):
             frames = self._picture()
             self.kind, self._picture = "animation", lambda: next(frames, None)
@@ -41,36 +62,55 @@ class Program:
             self.kind = "view"
 
     async def frame(self, view: tuple[float, ...] = HOME_VIEW) -> Any:
-        """None when there is no more to show."""
-        if not self._has_picture:
-            return (await self._run())["_"]
+        """What `picture` gives, or the value of a script's last line."""
+        if not self.has_picture:
+            return await self.run()
         return self._picture(*view) if self.kind == "view" else self._picture()
 
-    async def _run(self) -> dict[str, Any]:
-        names: dict[str, Any] = {"__name__": "__main__"}
-        if running := eval(self._code, names):
-            await running
-        return names
+    def _noted(self, name: str, value: Any) -> Any:
+        self.note(name, value)
+        return value
 
 
-def _import_as_np(tree: ast.Module, library: str) -> None:
-    imports = [
-        node
-        for statement in ast.walk(tree)
-        if isinstance(statement, ast.Import)
-        for node in statement.names
-        if node.asname == "np" and node.name in _LIBRARIES
-    ]
-    if not imports:
-        raise ValueError("the program needs the line `import pyweb_scatter.numpy as np`")
-    for node in imports:
-        node.name = library
+async def _read(array: Any) -> Any:
+    return await array.numpy() if hasattr(array, "numpy") else array.copy()
 
 
-def _keep_last_value(tree: ast.Module) -> None:
-    """Assigns it to `_`, as a notebook does."""
-    last = tree.body[-1]
-    if not isinstance(last, ast.Expr):
-        raise ValueError("the program must end with the array to show, or define `picture()`")
-    tree.body[-1] = ast.copy_location(ast.Assign([ast.Name("_", ast.Store())], last.value), last)
-    ast.fix_missing_locations(tree)
+def _only_defines_picture(tree: ast.Module) -> bool:
+    """A script that calls its own function of that name is just a script."""
+    return any(
+        isinstance(node, ast.FunctionDef) and node.name == "picture" for node in tree.body
+    ) and not any(isinstance(node, ast.Name) and node.id == "picture" for node in ast.walk(tree))
+
+
+def _modules(tree: ast.Module) -> set[str]:
+    names = set()
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import):
+            names |= {alias.name for alias in node.names}
+        elif isinstance(node, ast.ImportFrom):
+            names.add(node.module or "")
+    return names
+
+
+def _is_unseeded(tree: ast.Module) -> bool:
+    """Whether it makes a generator with no seed, or uses a module's own and never seeds that."""
+    imported = {
+        alias.asname or alias.name
+        for node in ast.walk(tree)
+        if isinstance(node, ast.ImportFrom) and (node.module or "").endswith("random")
+        for alias in node.names
+    }
+    draws = is_seeded = False
+    for call in (node for node in ast.walk(tree) if isinstance(node, ast.Call)):
+        *owners, name = ast.unparse(call.func).split(".")
+        arguments = [*call.args, *(keyword.value for keyword in call.keywords)]
+        has_seed = any(ast.unparse(argument) != "None" for argument in arguments)
+        if name in _GENERATORS:
+            if not has_seed:
+                return True
+        elif name == "seed":
+            is_seeded = has_seed
+        elif name != "Generator":
+            draws |= owners[-1] == "random" if owners else name in imported
+    return draws and not is_seeded

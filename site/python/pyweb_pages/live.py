@@ -1,0 +1,66 @@
+"""Runs a program that loops on `await canvas.frame()`, one frame each time that the page asks."""
+
+import asyncio
+from time import perf_counter
+
+import pyweb_scatter as ps
+
+from .program import Program
+from .replies import CLOCK_MS, Reply, reporting
+from .rewriting import NUMPY, OURS
+from .screen import Display
+
+
+class _Loop:
+    def __init__(self, source: str, on_gpu: bool) -> None:
+        self.display = Display()
+        self.display.rest = self._rest
+        self._resting: asyncio.Future[None] = asyncio.Future()
+        self._wanted: asyncio.Future[None] = asyncio.Future()
+        self._task = asyncio.ensure_future(Program(source, OURS if on_gpu else NUMPY).run())
+
+    async def step(self) -> Reply:
+        """Lets the program run to its next `frame()`, or to its end."""
+        start = perf_counter()
+        if self._resting.done():
+            self._resting = asyncio.Future()
+            self._wanted.set_result(None)
+        await asyncio.wait([self._task, self._resting], return_when=asyncio.FIRST_COMPLETED)
+        await self.display.sent()
+        reply: Reply = {"kind": "live", "step_ms": max(1000 * (perf_counter() - start), CLOCK_MS)}
+        if self._task.done():
+            self.close()
+            self._task.result()
+            await ps.synchronize()
+            return {"kind": "still"}
+        return reply
+
+    def close(self) -> None:
+        self._task.cancel()
+
+    async def _rest(self) -> None:
+        if not self._resting.done():
+            self._wanted = asyncio.Future()
+            self._resting.set_result(None)
+        await asyncio.shield(self._wanted)
+
+
+_running: list[_Loop] = []
+
+
+def end() -> None:
+    while _running:
+        _running.pop().close()
+
+
+@reporting
+async def start(source: str, on_gpu: bool) -> Reply:
+    end()
+    _running.append(_Loop(source, on_gpu))
+    return await _running[0].step()
+
+
+@reporting
+async def next_frame(pointer: list[float] | None) -> Reply:
+    _running[0].display.pointer = pointer
+    return await _running[0].step()
