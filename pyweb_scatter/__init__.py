@@ -4,11 +4,18 @@ from typing import TYPE_CHECKING
 
 from . import reference
 from .array import DeviceArray
-from .creation import asarray, from_gpu_buffer, full, zeros
+from .creation import from_gpu_buffer, full, zeros
 from .device import info
 from .edges import Edges
-from .errors import DeviceLostError, WebGPUError, WebGPUUnavailableError
+from .errors import (
+    DeviceLostError,
+    HostFallbackWarning,
+    WaitingWarning,
+    WebGPUError,
+    WebGPUUnavailableError,
+)
 from .explanation import Explanation, explain
+from .numpy import methods as _methods  # noqa: F401 - adds them to DeviceArray
 from .onnx_names import run_op
 from .ops import (
     gather,
@@ -19,6 +26,8 @@ from .ops import (
     scatter_nd,
     tensor_scatter,
 )
+from .primitives import asarray
+from .primitives.scattering import deterministic
 from .runtime.reading import forbid_reads, synchronize
 from .runtime.session import gpu_device, init
 from .segments import bincount, segment_reduce
@@ -34,11 +43,14 @@ __all__ = [
     "DeviceLostError",
     "Edges",
     "Explanation",
+    "HostFallbackWarning",
+    "WaitingWarning",
     "WebGPUError",
     "WebGPUUnavailableError",
     "asarray",
     "bincount",
     "callback",
+    "deterministic",
     "explain",
     "forbid_reads",
     "from_gpu_buffer",

@@ -1,125 +1,179 @@
-"""The two families of calls. An operator differs from its kin only in its layout."""
+"""What the operators share: reading their arguments, and the two families of calls.
+
+Arrays from the host stay there until a call has been checked, so that a bad one uploads nothing.
+"""
 
 from collections.abc import Mapping
-from functools import lru_cache
+from typing import Any, Literal, TypeAlias
 
+import numpy as np
+from numpy.typing import NDArray
+
+from . import inputs
 from .array import DeviceArray
-from .dtypes import REDUCTIONS, Shape, check_reduction
-from .inputs import choice
-from .planner.address import Lookup
-from .planner.call import Strategy
-from .planner.forms import Form, dense_form, form_of
+from .dtypes import REDUCTIONS, DType, Shape, check_cast, check_reduction, supported
+from .planner.address import lookup_of
+from .planner.forms import check_size
 from .planner.layout import Layout, check_updates
-from .planner.strategies import moves
-from .planner.strategies import scatter as scatters
-from .planner.strategies.scatter import ScatterTask
-from .runtime.operands import checked
-from .runtime.running import compute, overwrite, write
-from .runtime.values import Operand
+from .primitives import gathering, where
+from .primitives.checks import are_in_range, checked
+from .primitives.gathering import Index, position
+from .primitives.making import operand, upload
+from .primitives.recording import constant, record, start_soon
+from .primitives.scattering import scatter_rows
+from .primitives.views import with_last_axes
+from .runtime import session
 
-_gather_task = lru_cache(1024)(moves.GatherTask)
-_scatter_task = lru_cache(1024)(ScatterTask)
+Given: TypeAlias = DeviceArray | NDArray[Any]
 
 
-def gather(lookup: Lookup, data: Operand, indices: Operand, out: DeviceArray | None) -> DeviceArray:
-    form = form_of(data.form.dtype, lookup.layout.shape)
-    check_out(out, form, {"data": data, "indices": indices})
-    task = _gather_task(checked(indices, lookup), form.dtype)
+def given_data(value: Any, name: str) -> Given:
+    if type(value) is DeviceArray:
+        return value
+    array = inputs.to_data(value, name)
+    return array if array.dtype.isnative else array.astype(supported(array.dtype, name))
+
+
+def given_indices(value: Any, name: str) -> Given:
+    if type(value) is not DeviceArray:
+        return inputs.to_indices(value, name)
+    if value.dtype.kind not in "iu":
+        raise TypeError(f"{name} has dtype {value.dtype}; expected an integer dtype")
+    return value
+
+
+def given_updates(value: Any, dtype: DType, name: str) -> Given:
+    if type(value) is not DeviceArray:
+        return inputs.to_updates(value, dtype, name)
+    if value.dtype != dtype:
+        check_cast(value.dtype, dtype, name)
+    return value
+
+
+def fit_updates(rows: Layout, updates: Given, tuples: Shape = ()) -> Given:
+    """`updates`, if it has the shape that `rows` needs."""
+    if updates.shape == (0,) and 0 in rows.shape:  # An empty list shows no further axes.
+        return updates.reshape(rows.shape)
+    check_updates(rows, updates.shape, tuples)
+    return updates
+
+
+def dtype_for(out: DeviceArray | None, natural: DType) -> DType:
+    """That of `out`, if a result of the `natural` one casts to it."""
+    fits = isinstance(out, DeviceArray) and np.can_cast(natural, out.dtype, "same_kind")
+    return out.dtype if out is not None and fits else natural
+
+
+def check_call(
+    shape: Shape,
+    dtype: DType,
+    arguments: Mapping[str, Given],
+    out: DeviceArray | None,
+    old: Given | None = None,
+) -> None:
+    """All must fit the device. `out` may be none of the `arguments`, except once as `old`."""
+    limits = session.current().limits
+    for name, x in arguments.items():
+        if type(x) is not DeviceArray:
+            check_size(name, x.dtype if x.dtype != object else np.dtype(np.int64), x.shape, limits)
+        elif x._node is None or x._node.home is not session.active:
+            x._view(name).source(name)
+    check_size("the result", dtype, shape, limits)
     if out is None:
-        return DeviceArray(compute(moves.gather, task, form, indices, data=data))
-    overwrite(out._live(), moves.gather, task, indices, data=data)
-    return out
+        return
+    if not isinstance(out, DeviceArray):
+        raise TypeError(f"out is a {type(out).__name__}; expected a DeviceArray")
+    target = out._view("out", writes=True)
+    if out.dtype != dtype:
+        raise TypeError(f"out has dtype {out.dtype}; expected {dtype}")
+    if out.shape != shape:
+        raise ValueError(f"out has shape {out.shape}; expected {shape}")
+    for name, x in arguments.items():
+        if type(x) is DeviceArray and x._source and (view := x._view()).memory is target.memory:
+            if x is old and view.coincides(target):
+                old = None
+            elif view.is_whole and target.is_whole:
+                raise ValueError(f"out shares its memory with {name}; expected a separate array")
+
+
+def indices_on_gpu(
+    indices: Given, name: str, rows: Layout, strict: bool, wraps: bool
+) -> tuple[DeviceArray, bool]:
+    """And whether they are yet to be checked. Those from the host raise now."""
+    if isinstance(indices, DeviceArray):
+        return indices, strict
+    if strict:
+        inputs.check_range(indices, rows, wraps)
+    indices = inputs.within_64_bits(indices, rows, wraps)
+    return upload(indices, supported(indices.dtype, name), name, find_bounds=False), False
+
+
+def queued(result: DeviceArray) -> DeviceArray:
+    """An operator's work runs whether or not its result is ever used."""
+    if result._node:
+        session.current().owe(result._node)
+    return result
 
 
 def scatter(
-    lookup: Lookup,
-    arguments: Mapping[str, Operand],
+    rows: Layout,
+    arguments: Mapping[str, Given],
     out: DeviceArray | None,
+    out_of_bounds: str,
     reduction: str = "none",
     deterministic: bool = False,
     unique: bool = False,
 ) -> DeviceArray:
     """`arguments` are the data, indices and updates, by the names that the caller knows."""
-    data, indices, updates = arguments.values()
-    form = dense_form(data.form)
-    check_reduction(choice(reduction, "reduction", REDUCTIONS), form.dtype)
-    check_out(out, form, arguments, old=data)
-    task = _scatter_task(checked(indices, lookup), reduction, "", bool(deterministic), bool(unique))
-    return reduce_onto(data, out, scatters.scatter, task, indices, updates)
+    (data_name, data), (indices_name, indices), (updates_name, updates) = arguments.items()
+    strict, wraps = inputs.bounds_rule(out_of_bounds)
+    check_reduction(inputs.choice(reduction, "reduction", REDUCTIONS), data.dtype)
+    check_call(data.shape, data.dtype, arguments, out, old=data)
+    indices, strict = indices_on_gpu(indices, indices_name, rows, strict, wraps)
+    data = operand(data, None, data_name)
+    updates, lookup = operand(updates, data.dtype, updates_name), lookup_of(rows, strict, wraps)
+    return queued(
+        scatter_rows(
+            lookup, indices, updates, reduction, data, out, bool(deterministic), bool(unique)
+        )
+    )
 
 
-def reduce_by_id(
-    shape: Shape,
-    lookup: Lookup,
-    arguments: Mapping[str, Operand],
+def gather(
+    rows: Layout,
+    style: Literal["rows", "elements", "tuples"],
+    data: Given,
+    indices: Given,
     out: DeviceArray | None,
-    reduction: str = "add",
-    deterministic: bool = False,
+    out_of_bounds: str,
 ) -> DeviceArray:
-    """A scatter with no old values. `arguments` are the ids and the values."""
-    ids, values = arguments.values()
-    form = form_of(values.form.dtype, shape)
-    check_reduction(reduction, form.dtype)
-    check_out(out, form, arguments)
-    task = _scatter_task(checked(ids, lookup), reduction, "", bool(deterministic))
-    return reduce_onto(form, out, scatters.scatter, task, ids, values)
-
-
-def reduce_onto(
-    old: Operand | Form,
-    out: DeviceArray | None,
-    strategy: Strategy,
-    task: ScatterTask,
-    *operands: Operand,
-    **buffers: Operand,
-) -> DeviceArray:
-    """Scatters onto the `old` values, or onto none if it is only their form."""
-    if isinstance(old, Operand):
-        if out is not None and old.is_prefix and old.coincides(out._live()):
-            write(old, "update", strategy, _onto(task, "out"), *operands, **buffers)
-            return out
-        task, buffers["data"] = _onto(task, "data"), old
-        old = dense_form(old.form)
+    """As brackets do. An index picks whole "rows" or single "elements", or is one of "tuples"."""
+    strict, wraps = inputs.bounds_rule(out_of_bounds)
+    check_call(rows.shape, data.dtype, {"data": data, "indices": indices}, out)
+    indices, is_unchecked = indices_on_gpu(indices, "indices", rows, strict, wraps)
+    view, first, rank = operand(data, None, "data")._view("data"), rows.first_axis, len(rows.shape)
+    end = first + len(rows.axes)
+    last_axes = 0 if style == "elements" else view.ndim - end
+    later = view.strides[end:]
+    strides = view.strides[:first] + (0,) * (rank - first - len(later)) + later
+    columns = [indices[..., k] for k in range(end - first)] if style == "tuples" else [indices]
+    picks = list(map(Index, columns, view.shape[first:end], view.strides[first:end]))
+    if is_unchecked and rows.rows:
+        picks = [
+            x._replace(values=checked(x.values, x.size, k)) for k, x in enumerate(picks, first)
+        ]
+    risky = (
+        []
+        if strict
+        else [k for k, x in enumerate(picks) if not are_in_range(x.values, x.size, wraps)]
+    )
+    result = gathering.gather(view, rows.shape, strides, picks, last_axes)
+    for k in risky:
+        is_inside = with_last_axes(position(picks[k], wraps) >= 0, last_axes)
+        result = where(is_inside, result, constant(0, data.dtype))
     if out is None:
-        return DeviceArray(compute(strategy, task, old, *operands, **buffers))
-    overwrite(out._live(), strategy, task, *operands, **buffers)
-    return out
-
-
-@lru_cache(1024)
-def _onto(task: ScatterTask, old: str) -> ScatterTask:
-    return task._replace(old=old)
-
-
-def check_out(
-    out: DeviceArray | None,
-    form: Form,
-    arguments: Mapping[str, Operand],
-    old: Operand | None = None,
-) -> None:
-    """`out` may be none of the `arguments`, except once as `old`."""
-    if out is None:
-        return
-    if not isinstance(out, DeviceArray):
-        raise TypeError(f"out is a {type(out).__name__}; expected a DeviceArray")
-    target = out._writable("out")
-    if target.form is not form:
-        if out.dtype != form.dtype:
-            raise TypeError(f"out has dtype {out.dtype}; expected {form.dtype}")
-        if out.shape != form.shape:
-            raise ValueError(f"out has shape {out.shape}; expected {form.shape}")
-    for name, x in arguments.items():
-        if x.storage is target.storage:
-            if x is old and x.coincides(target):
-                old = None
-            elif x.is_whole and target.is_whole:
-                raise ValueError(f"out shares its memory with {name}; expected a separate array")
-
-
-def fit_updates(layout: Layout, updates: Operand, tuples: Shape = ()) -> Operand:
-    """`updates`, if it has the shape that `layout` needs."""
-    form = updates.form
-    if form.shape == (0,) and 0 in layout.shape:  # An empty list shows no further axes.
-        return Operand(updates.storage, form_of(form.dtype, layout.shape))
-    check_updates(layout, form.shape, tuples)
-    return updates
+        result = queued(record("store", data.dtype, rows.shape, result))
+    else:
+        out._view("out").write(result._value(), "out", in_place=True)
+    start_soon(result)
+    return result if out is None else out

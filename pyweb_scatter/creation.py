@@ -1,40 +1,16 @@
-"""Making and converting arrays."""
+"""Making arrays that have their memory from the start."""
 
 from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike
 
+from . import calls, primitives
 from .array import DeviceArray
-from .array.base import assigned_operand, convert, operand_of
 from .dtypes import supported
 from .inputs import to_shape
-from .planner.forms import check_size, form_of
-from .runtime import sharing, views
-from .runtime.rehearsal import current
-from .runtime.running import copy
-from .runtime.values import Operand
-
-
-def asarray(x: Any, dtype: DTypeLike | None = None) -> DeviceArray:
-    """Puts `x` on the GPU, converted to `dtype` as by `numpy.asarray`.
-
-    Args:
-        x: An array, a scalar or nested lists. A DeviceArray of the right dtype is returned as it
-            is; another is converted on the GPU.
-        dtype: By default, that of `x`.
-
-    Raises:
-        TypeError: If the dtype is not bool or a number's, or `x` has masked entries.
-        MemoryError: If `x` is larger than the device's limit for one array.
-    """
-    if isinstance(x, DeviceArray):
-        given = x._live("x")
-        if dtype is None or (wanted := supported(np.dtype(dtype), "dtype")) == x.dtype:
-            return x
-        x._usable("x")
-        return DeviceArray(convert(given, wanted, "x"), "array")
-    return DeviceArray._holding(converted(x, dtype, "x"))
+from .primitives.recording import record, start_soon
+from .runtime import sharing
 
 
 def full(shape: Any, value: Any, dtype: DTypeLike | None = None) -> DeviceArray:
@@ -42,16 +18,16 @@ def full(shape: Any, value: Any, dtype: DTypeLike | None = None) -> DeviceArray:
 
     Args:
         shape: An integer or a sequence of them.
-        value: A scalar, on the host or the GPU.
+        value: A scalar or an array that broadcasts to `shape`, on the host or the GPU.
         dtype: By default, that of `value`.
 
     Raises:
         MemoryError: If the array is larger than the device's limit for one.
     """
-    scalar = converted(value, dtype, "value")
-    if scalar.form.shape:
-        raise ValueError(f"value has shape {scalar.form.shape}; expected a scalar")
-    return filled(shape, scalar)
+    x = primitives.full(shape, value, dtype)
+    result = calls.queued(record("store", x.dtype, x.shape, x))
+    start_soon(result)
+    return result if x.ndim else result[...]
 
 
 def zeros(shape: Any, dtype: DTypeLike = np.float64) -> DeviceArray:
@@ -77,17 +53,4 @@ def from_gpu_buffer(buffer: Any, shape: Any, dtype: DTypeLike) -> DeviceArray:
     dims, native = to_shape(shape), supported(np.dtype(dtype), "dtype")
     if np.dtype(dtype) != native:
         raise TypeError(f"dtype is {np.dtype(dtype)}; expected a little-endian one")
-    return DeviceArray(sharing.borrow(buffer, form_of(native, dims)), "array")
-
-
-def converted(value: Any, dtype: DTypeLike | None, name: str) -> Operand:
-    if dtype is None:
-        return operand_of(value, name)
-    return assigned_operand(value, supported(np.dtype(dtype), "dtype"), name)
-
-
-def filled(shape: Any, value: Operand) -> DeviceArray:
-    """A new array of `value`, broadcast."""
-    dims = to_shape(shape)
-    check_size("the result", form_of(value.form.dtype, dims), current().limits)
-    return DeviceArray(copy(views.broadcast(value, dims)), "array")
+    return DeviceArray(None, sharing.borrow(buffer, native, dims))

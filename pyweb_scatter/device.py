@@ -1,9 +1,10 @@
 """Facts about the device in use."""
 
+from copy import deepcopy
 from typing import Any
 
 from .markup import folded_code, table
-from .runtime import reading, session
+from .runtime import session
 
 
 class Info(dict[str, Any]):
@@ -25,6 +26,13 @@ class Info(dict[str, Any]):
 
 def info() -> dict[str, Any]:
     """Describes the device, the memory in use and the reads so far. docs/api.md lists the keys."""
-    facts = session.info()
+    context = session.current()
+    connection = session.connection_of(context)
+    if not connection.was_lost:
+        context.flush()
+    usage, facts = connection.usage(), deepcopy(connection.facts)
+    usage["live_bytes"] -= connection.kept_bytes
     details = {name: facts.pop(name) for name in ("features", "limits")}
-    return Info(facts | {"reads": reading.reads} | details)
+    return Info(
+        facts | usage | {"kept_bytes": connection.kept_bytes, "reads": context.reads} | details
+    )

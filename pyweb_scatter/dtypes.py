@@ -1,5 +1,6 @@
 """The fourteen dtypes, and how the kernels see them."""
 
+from functools import cache
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -75,3 +76,11 @@ def check_reduction(reduction: str, dtype: DType) -> None:
         raise TypeError(f"reduction {reduction!r} got dtype {dtype}; expected a real dtype")
     if dtype.kind == "b" and reduction == "mean":
         raise TypeError("reduction 'mean' got dtype bool; expected an integer or float dtype")
+
+
+@cache
+def reduced_dtype(reduction: str, dtype: DType) -> DType:
+    """That of NumPy's `sum`, `prod`, `min`, `max` or `mean`."""
+    if reduction in ("min", "max") or dtype.kind in "fc":
+        return _NATIVE[dtype.kind, dtype.itemsize]
+    return supported((np.mean if reduction == "mean" else np.sum)(np.ones(1, dtype)).dtype, "")

@@ -1,26 +1,27 @@
 """Edges grouped once, for loops that gather, multiply and scatter along them many times."""
 
-from functools import lru_cache, partial
+from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
 from . import calls
 from .array import DeviceArray
-from .dtypes import REDUCTIONS, DType, Shape, check_cast, check_reduction, widened
+from .dtypes import REDUCTIONS, DType, Shape, check_reduction, reduced_dtype, widened
 from .inputs import bounds_rule, choice, to_shape
 from .ops import OutOfBounds
+from .planner import layout
 from .planner.address import Lookup
-from .planner.forms import form_of
-from .planner.layout import take
 from .planner.strategies.grouping import group, reduce_edges
 from .planner.strategies.scatter import ScatterTask
-from .runtime import views
-from .runtime.arithmetic import apply, cast, from_parts, parts, where
-from .runtime.lookups import Index, in_range, position, take_rows
-from .runtime.operands import checked, data_operand, index_operand, update_operand
-from .runtime.running import compute_several, copy
-from .runtime.values import INT32, Operand
+from .primitives import assign, launch, make_complex, part, take, where
+from .primitives.checks import checked
+from .primitives.gathering import Index, position
+from .primitives.making import operand
+from .primitives.recording import INT32, record
+from .primitives.scattering import launch_onto
+from .primitives.views import spread, with_last_axes
 from .segments import Combining
 
 
@@ -33,8 +34,8 @@ class Edges:
         sources, targets: Integers, in one dimension.
         weights: One for each edge. Without them, every edge weighs 1.
         shape: `(n_targets, n_sources)`, as of the sparse matrix that the edges make.
-        out_of_bounds: With "ignore", an edge with either end out of range is dropped. With
-            "drop", a negative end is out of range too.
+        out_of_bounds: With "drop" or "ignore", an edge with either end out of range is left out.
+            A negative end is out of range.
 
     Raises:
         IndexError: For an end out of range: here or, if it is in a DeviceArray, on reading a
@@ -53,29 +54,28 @@ class Edges:
         dims = to_shape(() if shape is None else shape)
         if len(dims) != 2:
             raise ValueError(f"shape is {shape}; expected (n_targets, n_sources)")
-        sources, targets = index_operand(sources, "sources"), index_operand(targets, "targets")
-        line = sources.form.shape
-        if len(line) != 1:
-            raise ValueError(f"sources has shape {line}; expected one dimension")
-        weights = None if weights is None else data_operand(weights, "weights")
-        for name, operand in (("targets", targets), ("weights", weights)):
-            if operand is not None and operand.form.shape != line:
+        sources = calls.given_indices(sources, "sources")
+        targets = calls.given_indices(targets, "targets")
+        if sources.ndim != 1:
+            raise ValueError(f"sources has shape {sources.shape}; expected one dimension")
+        weights = None if weights is None else calls.given_data(weights, "weights")
+        for name, given in (("targets", targets), ("weights", weights)):
+            if given is not None and given.shape != sources.shape:
                 raise ValueError(
-                    f"{name} has shape {operand.form.shape}; expected {line}, as sources has"
+                    f"{name} has shape {given.shape}; expected {sources.shape}, as sources has"
                 )
         self._shape = n_targets, n_sources = dims[0], dims[1]
-        self._count: int = line[0]
+        self._count: int = len(sources)
 
-        sources = _positions(sources, n_sources, 1, out_of_bounds)
-        targets = _positions(targets, n_targets, 0, out_of_bounds)
-        slots = where(apply(np.less, sources, 0), sources, targets, INT32)
-        lookup = Lookup(take((n_targets,), line, 0), wraps=False)
-        forms = form_of(INT32, (self._count, 2)), form_of(INT32, (n_targets + 1,))
-        entries, offsets = map(DeviceArray, compute_several(group, lookup, forms, slots))
-        order = entries[:, 1]._usable()
-        self._entries, self._offsets = entries, offsets
-        self._sources = DeviceArray(copy(take_rows(sources, order)))
-        self._weights = weights and DeviceArray(copy(take_rows(weights, order)))
+        strict = bounds_rule(out_of_bounds)[0]
+        sources = _positions(sources, "sources", n_sources, 1, strict)
+        slots = where(sources < 0, sources, _positions(targets, "targets", n_targets, 0, strict))
+        lookup = Lookup(layout.take((n_targets,), sources.shape, 0), wraps=False)
+        results = [((self._count, 2), INT32), ((n_targets + 1,), INT32)]
+        self._entries, self._offsets = launch(group, lookup, results, slots)
+        order = self._entries[:, 1]
+        self._sources = _stored(take(sources, order, 0))
+        self._weights = None if weights is None else _stored(take(operand(weights), order, 0))
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -104,8 +104,9 @@ class Edges:
     ) -> DeviceArray:
         """`result[t] = reduce(initial[t], weights[e] * x[sources[e]] for e into t)`.
 
-        A target with no edges and no `initial` gives 0. The result has the dtype of `x`, to which
-        the weights cast under `same_kind`, and the same bits on every run on one adapter.
+        A target with no edges and no `initial` gives 0. The result has the dtype of `out`, or
+        else NumPy's for that reduction of those products. On one adapter, every run gives the same
+        bits.
 
         Args:
             x: Shape `(n_sources, ...)`.
@@ -119,74 +120,64 @@ class Edges:
         Example:
             Edges([0, 1, 1], [1, 1, 0], [1, 10, 100], shape=(2, 2)).reduce([2, 3])  # [300, 32]
         """
-        entries, offsets = self._entries._usable("this Edges"), self._offsets._usable()
-        x = data_operand(x, "x")
-        if x.form.shape[:1] != self._shape[1:]:
+        self._entries._value("this Edges")
+        x = calls.given_data(x, "x")
+        if x.shape[:1] != self._shape[1:]:
             raise ValueError(
-                f"x has shape {x.form.shape}; expected {self._shape[1]} rows, one for each source"
+                f"x has shape {x.shape}; expected {self._shape[1]} rows, one for each source"
             )
-        form = form_of(x.form.dtype, (self._shape[0], *x.form.shape[1:]))
-        check_reduction(choice(reduction, "reduction", REDUCTIONS[1:]), form.dtype)
+        choice(reduction, "reduction", REDUCTIONS[1:])
+        shape, weights = (self._shape[0], *x.shape[1:]), self._weights
+        product = x.dtype if weights is None else np.result_type(weights.dtype, x.dtype)
+        dtype = calls.dtype_for(out, reduced_dtype(reduction, product))
+        check_reduction(reduction, dtype)
         arguments = {"x": x}
         if initial is not None:
-            initial = update_operand(initial, form.dtype, "initial")
-            if initial.form.shape not in ((), form.shape):
-                raise ValueError(
-                    f"initial has shape {initial.form.shape}; expected {form.shape} or a scalar"
-                )
-            initial = views.broadcast(initial, form.shape)
+            initial = calls.given_updates(initial, dtype, "initial")
+            if initial.shape not in ((), shape):
+                raise ValueError(f"initial has shape {initial.shape}; expected {shape} or a scalar")
             arguments = {"initial": initial, "x": x}
-        calls.check_out(out, form, arguments, old=initial)
+        calls.check_call(shape, dtype, arguments, out, old=initial)
 
-        terms = self._terms(x)
-        task = _task(form.shape, self._count, reduction)
-        scatter_onto = partial(calls.reduce_onto, entries=entries, offsets=offsets)
-        wide = terms.form.dtype
-        if wide == form.dtype:
-            return scatter_onto(initial or form, out, reduce_edges, task, terms)
-        old = cast(initial, wide) if initial else form_of(wide, form.shape)
-        result = scatter_onto(old, None, reduce_edges, task, terms).astype(form.dtype)
-        if out is None:
-            return result
-        out[...] = result
+        # float16 is multiplied and added up in float32.
+        wide = widened(dtype) if dtype.kind == "f" else dtype
+        old: Any = shape
+        if initial is not None:
+            old = operand(operand(initial, dtype, "initial"), wide)
+            old = old if old.shape == shape else spread(old, shape)
+        terms, task = self._terms(operand(x, None, "x"), wide), _task(shape, self._count, reduction)
+        buffers = {"entries": self._entries, "offsets": self._offsets}
+        result = launch_onto(
+            old, out if wide == dtype else None, reduce_edges, task, terms, **buffers
+        )
+        if out is None or out is result:
+            return calls.queued(operand(result, dtype))
+        assign(out, result)
         return out
 
-    def _terms(self, x: Operand) -> Operand:
-        """`weights[e] * x[sources[e]]` for each edge, pending. For float16, in float32."""
-        dtype = x.form.dtype
-        if self._weights is None or not self._count:
-            return take_rows(x, self._sources._usable())
-        check_cast(self._weights.dtype, dtype, "weights")
-        weights = views.with_last_axes(self._weights._usable(), len(x.form.shape) - 1)
-        rows = take_rows(x, self._sources._usable())
-        if dtype.kind != "c":
-            return _times(weights, rows, widened(dtype) if dtype.kind == "f" else dtype)
-        part, (a, b) = np.finfo(dtype).dtype, parts(rows)
-        if weights.form.dtype.kind != "c":
-            return from_parts(_times(weights, a, part), _times(weights, b, part))
-        c, d = parts(weights)
-        return from_parts(
-            apply(np.subtract, _times(c, a, part), _times(d, b, part)),
-            apply(np.add, _times(c, b, part), _times(d, a, part)),
-        )
+    def _terms(self, x: DeviceArray, dtype: DType) -> DeviceArray:
+        """`weights[e] * x[sources[e]]` for each edge."""
+        rows = take(x, self._sources, 0)
+        if self._weights is None:
+            return operand(rows, dtype)
+        weights = with_last_axes(self._weights, x.ndim - 1)
+        if x.dtype.kind == "c" and weights.dtype.kind != "c":  # As complex, inf * 1 would be NaN.
+            return operand(make_complex(weights * part(rows, 0), weights * part(rows, 1)), dtype)
+        common = np.result_type(weights.dtype, x.dtype, dtype)
+        return operand(operand(weights, common) * operand(rows, common), dtype)
 
 
 @lru_cache(1024)
 def _task(shape: Shape, edges: int, reduction: str) -> ScatterTask:
-    return ScatterTask(Lookup(take(shape, (edges,), 0)), reduction, "")
+    return ScatterTask(Lookup(layout.take(shape, (edges,), 0)), reduction, "")
 
 
-def _positions(ends: Operand, size: int, axis: int, out_of_bounds: str) -> Operand:
-    """The ends from 0 on, and -1 for those out of range."""
-    strict, wraps = bounds_rule(out_of_bounds)
-    if strict:
-        ends = in_range(ends, size, axis)
-    else:
-        checked(ends, Lookup(take((size,), ends.form.shape, 0), strict, wraps))
-    return position(Index(ends, size, 1), wraps)
+def _positions(given: calls.Given, name: str, size: int, axis: int, strict: bool) -> DeviceArray:
+    """The ends as int32, and -1 for those out of range."""
+    rows = replace(layout.take((size,), given.shape, 0), first_axis=axis)
+    ends, strict = calls.indices_on_gpu(given, name, rows, strict, False)
+    return position(Index(checked(ends, size, axis, False) if strict else ends, size, 1), False)
 
 
-def _times(weights: Operand, values: Operand, dtype: DType) -> Operand:
-    """Float weights keep their range until they are multiplied: inf * 0 would be NaN."""
-    wide = np.promote_types(weights.form.dtype, dtype) if weights.form.dtype.kind == "f" else dtype
-    return cast(apply(np.multiply, cast(weights, wide), cast(values, wide)), dtype)
+def _stored(x: DeviceArray) -> DeviceArray:
+    return calls.queued(record("store", x.dtype, x.shape, x))

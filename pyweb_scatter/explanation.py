@@ -4,13 +4,18 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, cast
 
+import numpy as np
+
 from . import ops, segments
 from .array import DeviceArray
-from .dtypes import DType, Shape
+from .dtypes import DType, Shape, supported
 from .markup import folded_code, table
 from .onnx_names import OPERATORS, find
 from .planner.plan import Pass, Plan
-from .runtime import pending, values
+from .planner.program import Program
+from .runtime import session
+from .runtime.nodes import Buffer, stored
+from .runtime.views import View
 
 _FUNCTIONS: dict[str, Callable[..., Any]] = {
     **{op.function: getattr(ops, op.function) for op in OPERATORS.values()},
@@ -21,8 +26,17 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
 
 @dataclass(frozen=True, repr=False)
 class Explanation:
-    plans: tuple[Plan, ...]
-    """In the order in which they would run. An operator's own plan comes last."""
+    programs: tuple[Program, ...]
+
+    @property
+    def program(self) -> str:
+        """A line for each step: what it makes, from what, and which operations it fuses."""
+        return "\n\n".join(filter(None, map(str, self.programs)))
+
+    @property
+    def plans(self) -> tuple[Plan, ...]:
+        """In the order in which they would run. An operator's own plan comes last."""
+        return tuple(step.plan for program in self.programs for step in program.steps)
 
     @property
     def strategy(self) -> str:
@@ -68,7 +82,11 @@ class Explanation:
 
 def placeholder(shape: Shape, dtype: DType) -> DeviceArray:
     """An array with no memory behind it, good only as an argument of `explain`."""
-    return DeviceArray(values.placeholder(shape, dtype), "array")
+    with session.rehearse() as rehearsal:
+        node = stored(
+            supported(np.dtype(dtype), "dtype"), shape, Buffer(rehearsal.backend, 0), rehearsal
+        )
+    return DeviceArray(None, View.of(node))
 
 
 def explain(op: str | Callable[..., Any], /, *args: Any, **kwargs: Any) -> Explanation:
@@ -85,10 +103,11 @@ def explain(op: str | Callable[..., Any], /, *args: Any, **kwargs: Any) -> Expla
         ValueError: If `op` runs no kernel, or reads a result.
     """
     function = op if callable(op) else _FUNCTIONS.get(op) or _FUNCTIONS[find(op).function]
-    with pending.rehearse() as rehearsal:
+    with session.rehearse() as rehearsal:
         result = function(*args, **kwargs)
-        pending.finish()
+        rehearsal.flush(finish=True)
         del result
-    if not rehearsal.plans:
+    explanation = Explanation(tuple(rehearsal.dry_run.programs))
+    if not explanation.plans:
         raise ValueError(f"op is {op!r}, which runs no kernel; expected an operator")
-    return Explanation(tuple(rehearsal.plans))
+    return explanation

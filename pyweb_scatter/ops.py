@@ -10,17 +10,13 @@ import numpy as np
 
 from . import calls
 from .array import DeviceArray
-from .inputs import bounds_rule, choice, to_integer, to_tuples
+from .inputs import choice, to_integer, to_tuples
 from .planner import layout
-from .planner.address import lookup_of
-from .repeating import repeatable
-from .runtime.operands import data_operand, index_operand, update_operand
 
 Reduction: TypeAlias = Literal["none", "add", "mul", "min", "max", "mean"]
 OutOfBounds: TypeAlias = Literal["raise", "ignore", "drop"]
 
 
-@repeatable
 def scatter_nd(
     data: Any,
     indices: Any,
@@ -56,17 +52,17 @@ def scatter_nd(
     Example:
         scatter_nd([0, 0, 0], [[2], [0], [2]], [1, 2, 3], reduction="add")  # [2, 0, 4]
     """
-    data = data_operand(data, "data")
-    indices = index_operand(to_tuples(indices, len(data.form.shape), updates, depth=2), "indices")
-    rows = layout.nd(data.form.shape, indices.form.shape, 0)
-    updates = update_operand(updates, data.form.dtype, "updates")
-    updates = calls.fit_updates(rows, updates, indices.form.shape)
+    data = calls.given_data(data, "data")
+    indices = calls.given_indices(to_tuples(indices, len(data.shape), updates), "indices")
+    rows = layout.nd(data.shape, indices.shape, 0)
+    updates = calls.given_updates(updates, data.dtype, "updates")
+    updates = calls.fit_updates(rows, updates, indices.shape)
     arguments = {"data": data, "indices": indices, "updates": updates}
-    lookup = lookup_of(rows, *bounds_rule(out_of_bounds))
-    return calls.scatter(lookup, arguments, out, reduction, deterministic, unique_indices)
+    return calls.scatter(
+        rows, arguments, out, out_of_bounds, reduction, deterministic, unique_indices
+    )
 
 
-@repeatable
 def scatter_elements(
     data: Any,
     indices: Any,
@@ -103,12 +99,13 @@ def scatter_elements(
     Example:
         scatter_elements([[1, 2, 3]], [[2, 2]], [[9, 5]], axis=1, reduction="max")  # [[1, 2, 9]]
     """
-    data, indices = data_operand(data, "data"), index_operand(indices, "indices")
-    rows = layout.elements(data.form.shape, indices.form.shape, to_integer(axis, "axis"))
-    updates = calls.fit_updates(rows, update_operand(updates, data.form.dtype, "updates"))
+    data, indices = calls.given_data(data, "data"), calls.given_indices(indices, "indices")
+    rows = layout.elements(data.shape, indices.shape, to_integer(axis, "axis"))
+    updates = calls.fit_updates(rows, calls.given_updates(updates, data.dtype, "updates"))
     arguments = {"data": data, "indices": indices, "updates": updates}
-    lookup = lookup_of(rows, *bounds_rule(out_of_bounds))
-    return calls.scatter(lookup, arguments, out, reduction, deterministic, unique_indices)
+    return calls.scatter(
+        rows, arguments, out, out_of_bounds, reduction, deterministic, unique_indices
+    )
 
 
 def scatter(
@@ -143,7 +140,6 @@ def scatter(
     return scatter_elements(data, indices, updates, axis=axis, out=out, out_of_bounds=out_of_bounds)
 
 
-@repeatable
 def tensor_scatter(
     past_cache: Any,
     update: Any,
@@ -177,23 +173,20 @@ def tensor_scatter(
     Example:
         tensor_scatter([[1, 2, 3]], [[8, 9]], [2], axis=1, mode="circular")  # [[9, 2, 8]]
     """
-    cache = data_operand(past_cache, "past_cache")
+    cache = calls.given_data(past_cache, "past_cache")
     if write_indices is None:
-        write_indices = np.zeros(cache.form.shape[:1], np.int32)
-    starts = index_operand(write_indices, "write_indices")
-    update = update_operand(update, cache.form.dtype, "update")
-    shapes = cache.form.shape, starts.form.shape, update.form.shape
+        write_indices = np.zeros(cache.shape[:1], np.int32)
+    starts = calls.given_indices(write_indices, "write_indices")
+    update = calls.given_updates(update, cache.dtype, "update")
+    shapes = cache.shape, starts.shape, update.shape
     rows = layout.window(
         *shapes, to_integer(axis, "axis"), choice(mode, "mode", ("linear", "circular"))
     )
     arguments = {"past_cache": cache, "write_indices": starts, "update": update}
     laps = rows.dims[-1].extent > rows.axes[0].size
-    return calls.scatter(
-        lookup_of(rows, *bounds_rule(out_of_bounds)), arguments, out, unique=not laps
-    )
+    return calls.scatter(rows, arguments, out, out_of_bounds, unique=not laps)
 
 
-@repeatable
 def gather_nd(
     data: Any,
     indices: Any,
@@ -221,13 +214,12 @@ def gather_nd(
     Example:
         gather_nd([[1, 2], [3, 4]], [[1, 0], [0, 1]])  # [3, 2]
     """
-    data = data_operand(data, "data")
-    indices = index_operand(to_tuples(indices, len(data.form.shape), depth=2), "indices")
-    rows = layout.nd(data.form.shape, indices.form.shape, to_integer(batch_dims, "batch_dims"))
-    return calls.gather(lookup_of(rows, *bounds_rule(out_of_bounds)), data, indices, out)
+    data = calls.given_data(data, "data")
+    indices = calls.given_indices(to_tuples(indices, len(data.shape)), "indices")
+    rows = layout.nd(data.shape, indices.shape, to_integer(batch_dims, "batch_dims"))
+    return calls.gather(rows, "tuples", data, indices, out, out_of_bounds)
 
 
-@repeatable
 def gather_elements(
     data: Any,
     indices: Any,
@@ -255,12 +247,11 @@ def gather_elements(
     Example:
         gather_elements([[1, 2], [3, 4]], [[0, 0], [1, 0]], axis=1)  # [[1, 1], [4, 3]]
     """
-    data, indices = data_operand(data, "data"), index_operand(indices, "indices")
-    rows = layout.elements(data.form.shape, indices.form.shape, to_integer(axis, "axis"))
-    return calls.gather(lookup_of(rows, *bounds_rule(out_of_bounds)), data, indices, out)
+    data, indices = calls.given_data(data, "data"), calls.given_indices(indices, "indices")
+    rows = layout.elements(data.shape, indices.shape, to_integer(axis, "axis"))
+    return calls.gather(rows, "elements", data, indices, out, out_of_bounds)
 
 
-@repeatable
 def gather(
     data: Any,
     indices: Any,
@@ -288,6 +279,6 @@ def gather(
     Example:
         gather([[1, 2], [3, 4]], [1, 1, 0])  # [[3, 4], [3, 4], [1, 2]]
     """
-    data, indices = data_operand(data, "data"), index_operand(indices, "indices")
-    rows = layout.take(data.form.shape, indices.form.shape, to_integer(axis, "axis"))
-    return calls.gather(lookup_of(rows, *bounds_rule(out_of_bounds)), data, indices, out)
+    data, indices = calls.given_data(data, "data"), calls.given_indices(indices, "indices")
+    rows = layout.take(data.shape, indices.shape, to_integer(axis, "axis"))
+    return calls.gather(rows, "rows", data, indices, out, out_of_bounds)

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import inputs, onnx_names
-from .dtypes import REDUCTIONS, Shape, check_reduction, supported
+from .dtypes import REDUCTIONS, Shape, check_reduction, reduced_dtype, supported
 from .errors import out_of_range
 from .planner import layout
 
@@ -129,9 +129,11 @@ def segment_reduce(
     out_of_bounds: str = "raise",
 ) -> Array:
     values, ids = _data(values), inputs.to_indices(segment_ids, "segment_ids")
-    check_reduction(inputs.choice(reduction, "reduction", REDUCTIONS[1:]), values.dtype)
+    inputs.choice(reduction, "reduction", REDUCTIONS[1:])
+    values = values.astype(reduced_dtype(reduction, values.dtype))
+    check_reduction(reduction, values.dtype)
     tail = values.shape[ids.ndim :]
-    slots = _slots((num_segments,), [ids], ids.shape, out_of_bounds).ravel()
+    slots = _slots((num_segments,), [ids], ids.shape, out_of_bounds, may_wrap=False).ravel()
     rows = values.reshape(slots.size, prod(tail))[slots >= 0]
     slots = slots[slots >= 0]
     result = np.zeros((num_segments, prod(tail)), values.dtype)
@@ -152,8 +154,9 @@ def bincount(
     out_of_bounds: str = "raise",
 ) -> Array:
     ids, values = inputs.to_indices(ids, "ids"), _data(True if weights is None else weights)
-    values = np.broadcast_to(values.astype(np.int32) if values.dtype == bool else values, ids.shape)
-    return segment_reduce(values, ids, length, out_of_bounds=out_of_bounds)
+    return segment_reduce(
+        np.broadcast_to(values, ids.shape), ids, length, out_of_bounds=out_of_bounds
+    )
 
 
 def run_op(
@@ -174,13 +177,15 @@ def _element_slots(shape: Shape, indices: Array, axis: int, out_of_bounds: str) 
     return _slots(shape, coordinates, indices.shape, out_of_bounds)
 
 
-def _slots(shape: Shape, coordinates: list[Array], rows: Shape, out_of_bounds: str) -> Array:
+def _slots(
+    shape: Shape, coordinates: list[Array], rows: Shape, out_of_bounds: str, may_wrap: bool = True
+) -> Array:
     """For each row, its position among the leading axes of `shape`, or -1."""
     strict, wraps = inputs.bounds_rule(out_of_bounds)
     slots = np.zeros(rows, np.intp)
     valid = np.ones(rows, bool)
     for axis, (index, size) in enumerate(zip(map(np.asarray, coordinates), shape, strict=False)):
-        inside = np.asarray((index >= -size * wraps) & (index < size), bool)
+        inside = np.asarray((index >= -size * (wraps and may_wrap)) & (index < size), bool)
         if strict and slots.size and not inside.all():
             raise out_of_range(int(index[~inside][0]), axis, size)
         valid &= inside

@@ -6,22 +6,16 @@ import numpy as np
 
 from . import calls
 from .array import DeviceArray
-from .dtypes import REDUCTIONS
+from .dtypes import REDUCTIONS, check_reduction, reduced_dtype
 from .inputs import bounds_rule, choice, to_count
 from .ops import OutOfBounds
-from .planner.address import lookup_of
 from .planner.layout import take
-from .repeating import repeatable
-from .runtime.arithmetic import cast
-from .runtime.operands import data_operand, index_operand
-from .runtime.values import scalar
+from .primitives import scattering
+from .primitives.making import operand
 
 Combining: TypeAlias = Literal["add", "mul", "min", "max", "mean"]
 
-_COUNT = np.dtype(np.int32)
 
-
-@repeatable
 def segment_reduce(
     values: Any,
     segment_ids: Any,
@@ -34,6 +28,8 @@ def segment_reduce(
 ) -> DeviceArray:
     """`result[s] = reduce(values[segment_ids == s])`, or 0 for a segment with no values.
 
+    The result has the dtype of `out`, or else that of NumPy's `sum`, `mean` and so on.
+
     Args:
         values: Its shape starts with that of `segment_ids`.
         segment_ids: Integers, in any order.
@@ -41,8 +37,8 @@ def segment_reduce(
         reduction: "add", "mul", "min", "max" or "mean".
         deterministic: Gives float sums, products and means the same bits on every run.
         out: A DeviceArray for the result. If the call fails, it keeps what it held.
-        out_of_bounds: What an id outside [-n, n) does. "raise" is an error, and "ignore" leaves
-            its value out. So does "drop", for negative ids too, such as -1 for "missing".
+        out_of_bounds: What an id outside [0, n) does, such as -1 for "missing". "raise" is an
+            error. "drop" leaves its value out, and so does "ignore".
 
     Raises:
         IndexError: For an id out of range: at the call or, if the ids are a DeviceArray,
@@ -52,22 +48,23 @@ def segment_reduce(
     Example:
         segment_reduce([5, 1, 3], [2, 0, 2], 3, reduction="min")  # [1, 0, 3]
     """
-    values = data_operand(values, "values")
-    ids = index_operand(segment_ids, "segment_ids")
-    rank = len(ids.form.shape)
-    if values.form.shape[:rank] != ids.form.shape:
+    values, ids = (
+        calls.given_data(values, "values"),
+        calls.given_indices(segment_ids, "segment_ids"),
+    )
+    if values.shape[: ids.ndim] != ids.shape:
         raise ValueError(
-            f"segment_ids has shape {ids.form.shape}; expected the start of {values.form.shape}, "
+            f"segment_ids has shape {ids.shape}; expected the start of {values.shape}, "
             "the shape of values"
         )
-    shape = (to_count(num_segments, "num_segments"), *values.form.shape[rank:])
     choice(reduction, "reduction", REDUCTIONS[1:])
-    lookup = lookup_of(take(shape, ids.form.shape, 0), *bounds_rule(out_of_bounds))
-    arguments = {"segment_ids": ids, "values": values}
-    return calls.reduce_by_id(shape, lookup, arguments, out, reduction, deterministic)
+    arguments, length = (
+        {"segment_ids": ids, "values": values},
+        to_count(num_segments, "num_segments"),
+    )
+    return _by_id(arguments, length, reduction, deterministic, out, out_of_bounds)
 
 
-@repeatable
 def bincount(
     ids: Any,
     weights: Any = None,
@@ -79,7 +76,7 @@ def bincount(
 ) -> DeviceArray:
     """`result[b] = sum(weights[ids == b])`, or the number of ids equal to `b`.
 
-    Counts, and sums of bool weights, are int32. Other sums have the dtype of `weights`.
+    The result has the dtype of `out`, or else the one that `numpy.sum` gives. Counts are intp.
 
     Args:
         ids: Integers, of any shape.
@@ -87,8 +84,8 @@ def bincount(
         length: The length of the result.
         deterministic: Gives float sums the same bits on every run.
         out: A DeviceArray for the result. If the call fails, it keeps what it held.
-        out_of_bounds: What an id outside [-n, n) does. "raise" is an error, and "ignore" leaves
-            its value out. So does "drop", for negative ids too, such as -1 for "missing".
+        out_of_bounds: What an id outside [0, n) does, such as -1 for "missing". "raise" is an
+            error. "drop" leaves its value out, and so does "ignore".
 
     Raises:
         IndexError: For an id out of range: at the call or, if the ids are a DeviceArray,
@@ -98,14 +95,30 @@ def bincount(
     Example:
         bincount([0, 2, 2], length=4)  # [1, 0, 2, 0]
     """
-    ids = index_operand(ids, "ids")
-    values = scalar(1, _COUNT) if weights is None else data_operand(weights, "weights")
-    if values.form.shape not in ((), ids.form.shape):
-        raise ValueError(
-            f"weights has shape {values.form.shape}; expected {ids.form.shape} or a scalar"
-        )
-    shape = (to_count(length, "length"),)
-    lookup = lookup_of(take(shape, ids.form.shape, 0), *bounds_rule(out_of_bounds))
-    values = cast(values, _COUNT) if values.form.dtype.kind == "b" else values
+    ids = calls.given_indices(ids, "ids")
+    values = np.ones((), np.intp) if weights is None else calls.given_data(weights, "weights")
+    if values.shape not in ((), ids.shape):
+        raise ValueError(f"weights has shape {values.shape}; expected {ids.shape} or a scalar")
     arguments = {"ids": ids, "weights": values}
-    return calls.reduce_by_id(shape, lookup, arguments, out, "add", deterministic)
+    return _by_id(arguments, to_count(length, "length"), "add", deterministic, out, out_of_bounds)
+
+
+def _by_id(
+    arguments: dict[str, calls.Given],
+    length: int,
+    reduction: str,
+    deterministic: bool,
+    out: DeviceArray | None,
+    out_of_bounds: str,
+) -> DeviceArray:
+    (ids_name, ids), (values_name, values) = arguments.items()
+    shape, strict = (length, *values.shape[ids.ndim :]), bounds_rule(out_of_bounds)[0]
+    dtype = calls.dtype_for(out, reduced_dtype(reduction, values.dtype))
+    check_reduction(reduction, dtype)
+    calls.check_call(shape, dtype, arguments, out)
+    ids, strict = calls.indices_on_gpu(ids, ids_name, take(shape, ids.shape, 0), strict, False)
+    values = operand(values, dtype, values_name)
+    result = scattering.segment_reduce(
+        values, ids, length, reduction, bool(deterministic), strict=strict, out=out
+    )
+    return calls.queued(result)

@@ -26,4 +26,4 @@ def faults_in_kernels(kernels):
 
 
 def faults_on_the_device():
-    return faults_in_kernels(session.active.connection._kernels) if session.active else []
+    return faults_in_kernels(session.active.backend._kernels) if session.active else []

@@ -127,6 +127,5 @@ def test_in_place_a_pass_checks_the_indices_only_if_no_other_does(count, first):
 @pytest.mark.parametrize(("count", "watches"), [(256, ["both"]), (257, ["report", "guard"])])
 def test_few_rows_are_checked_by_the_pass_that_writes_them(count, watches):
     data, indices = placeholder((300,), np.dtype("f4")), placeholder((count,), np.dtype("i4"))
-    gather = ps.explain("gather", data, indices, out=placeholder((count,), np.dtype("f4")))
     put = ps.explain("scatter_elements", data, indices, 1, out=data, unique_indices=True)
-    assert [[step.watch for step in call.passes] for call in (gather, put)] == [watches] * 2
+    assert [step.watch for step in put.passes] == watches

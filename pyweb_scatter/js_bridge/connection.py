@@ -2,18 +2,25 @@
 
 import json
 import sys
+from array import array
 from collections.abc import Awaitable, Callable, Generator, Sequence
 from dataclasses import asdict
+from itertools import count
 from typing import Any, TypeVar
 
-from ..errors import DeviceLostError, WebGPUError, WebGPUUnavailableError, found_on_gpu
-from ..planner.plan import MAX_INPUTS, Kernel, Limits, PerCall, Plan
+from ..errors import BadValueError, DeviceLostError, WebGPUError, WebGPUUnavailableError
+from ..planner.plan import Kernel, Limits
+from ..planner.program import Program
 from . import settings
 from .loader import load, source
+from .messages import describe
 
 _T = TypeVar("_T")
 
 _STORAGE_AND_COPY_SRC = 0x80 | 0x04
+_FREE, _DROP = -1, -2
+_LOST, _BEHIND, _CROWDED = 1, 2, 4
+"""See `execute` in bridge.js for these five."""
 
 
 def can_block() -> bool:
@@ -106,8 +113,17 @@ class Connection:
             ),
             subgroups=self.facts.pop("subgroup_size"),
         )
-        self._run = bridge.run
-        self.free: Callable[[int], None] = bridge.free
+        self.kept_bytes = 0
+        """Those of buffers that are only kept in case they are of use again."""
+        self.on_crowded: Callable[[], None] = lambda: None
+        """Called when they and the pool's idle buffers have passed its cap."""
+        self._execute: Callable[[int, int, int], int] = bridge.execute
+        self._commands: list[int] = []
+        self._held_steps = 0
+        self._handles = count(1)
+        self._free_handles: list[int] = []
+        self._temporaries: list[int] = []
+        """The handles that every program may use for arrays that do not outlive it."""
 
     @property
     def device(self) -> Any:
@@ -117,60 +133,62 @@ class Connection:
     def was_lost(self) -> bool:
         return bool(self._bridge.lost)
 
-    def add_plan(self, plan: Plan) -> int:
-        if len(plan.inputs) > MAX_INPUTS:
-            raise ValueError(f"a plan has {len(plan.inputs)} inputs; the most is {MAX_INPUTS}")
-        names = ("faults", *plan.outputs, *plan.scratch, *plan.inputs)
-        numbers = {name: k for k, name in enumerate(names)}
-        passes = [
-            {
-                "kernel": self._kernel(step.kernel),
-                "buffers": [numbers[name] for name in step.buffers],
-                "grid": step.grid,
-                "uniforms": [
-                    ~v.number if isinstance(v, PerCall) else v & 0xFFFFFFFF
-                    for v in step.uniforms.values()
-                ],
-                "watch": step.watch,
-            }
-            for step in plan.passes
-        ]
-        message = {
-            "outputs": list(plan.outputs.values()),
-            "inputs": len(plan.inputs),
-            "overwrites": plan.overwrites,
-            "checks": any(step.watch in ("report", "both") for step in plan.passes),
-            "scratch": list(plan.scratch.values()),
-            "passes": passes,
-        }
-        handle = int(self._bridge.addPlan(json.dumps(message)))
+    @property
+    def failures_heard(self) -> int:
+        """How many calls the reads so far have shown to have found a bad value."""
+        return int(self._bridge.ledger.heard)
+
+    def new_handle(self) -> int:
+        return self._free_handles.pop() if self._free_handles else next(self._handles)
+
+    def free(self, handle: int) -> None:
+        self._commands += _FREE, handle
+        self._free_handles.append(handle)
+        if not self._held_steps:
+            self.send()
+
+    def add_program(self, program: Program, words: int) -> int:
+        """`words` is how many each run of it is given."""
+        while len(self._temporaries) < program.slots:
+            self._temporaries.append(next(self._handles))
+        message = describe(program, words, self._temporaries, self._kernel)
+        handle = int(self._bridge.addProgram(json.dumps(message)))
         while len(self._kernels) > settings.current.most_kernels:
             self._bridge.dropKernel(self._kernels.pop(next(iter(self._kernels))))
         return handle
 
-    def drop_plan(self, plan: int) -> None:
-        self._bridge.dropPlan(plan)
+    def drop_program(self, program: int) -> None:
+        self._commands += _DROP, program
 
-    def run(
-        self, plan: int, outputs: Sequence[int], inputs: Sequence[int], words: Sequence[int]
-    ) -> Sequence[int]:
-        """Queues a plan, and returns the handles of its outputs. Outputs of 0 are made anew.
+    def run(self, program: int, handles: Sequence[int], words: Sequence[int], steps: int) -> None:
+        """Notes a run for the next `send`. `handles` are its inputs', then its new results'."""
+        self._commands += program, *handles, *words
+        self._held_steps += steps
 
-        `words` are the values of its `PerCall` uniforms, each from 0 to 2**32 - 1. When the GPU is
-        far behind, this waits for it if Python can, and other tasks run meanwhile.
-        """
-        made = self._run(plan, *outputs, *inputs, *words)
-        if not made:
-            raise self.lost_error()
-        if type(made) is not str:
-            return (made,)
-        handles, is_behind = json.loads(made)
-        if is_behind and can_block():
-            block_on(self._bridge.catchUp())
-        return tuple(handles)
+    def send_if_due(self, is_urgent: bool) -> None:
+        """When the GPU is far behind, this waits if Python can, and other tasks run meanwhile."""
+        if is_urgent or self._held_steps >= settings.current.held_steps:
+            status = self.send()
+            if status & _LOST:
+                raise self.lost_error()
+            if status & _CROWDED:
+                self.on_crowded()
+            if status & _BEHIND and can_block():
+                block_on(self._bridge.catchUp())
+
+    def send(self) -> int:
+        """Hands all commands so far to the bridge, in one call."""
+        commands, self._commands, self._held_steps = self._commands, [], 1
+        try:  # Until it is done, what the garbage collector frees must wait its turn.
+            values = array("d", commands)
+            return self._execute(*values.buffer_info(), self.kept_bytes) if commands else 0
+        finally:
+            self._held_steps = 0
 
     def upload(self, address: int, nbytes: int) -> int:
-        handle: int = self._bridge.upload(address, nbytes)
+        handle = self.new_handle()
+        self.send()
+        handle = int(self._bridge.upload(handle, address, nbytes))
         if handle == 0:
             raise self.lost_error()
         if handle < 0:
@@ -192,15 +210,18 @@ class Connection:
         `owner` holds the memory there, and is kept until the copy is over. Awaiting the result
         raises the array's failure, which a `quiet` read leaves for the next read to raise too.
         """
+        self.send()
         return Read(self, self._bridge.read(handle, start, nbytes, address, quiet), owner)
 
     def synchronize(self) -> Read:
         """Waits for the work queued so far, and raises the earliest failure not yet raised."""
+        self.send()
         return Read(self, self._bridge.synchronize())
 
     def lend(self, handle: int) -> Any:
         if self.was_lost:
             raise self.lost_error()
+        self.send()
         return self._bridge.lend(handle)
 
     def borrow(self, buffer: Any, nbytes: int) -> int:
@@ -218,23 +239,27 @@ class Connection:
             raise ValueError(f"buffer has {candidate.size} bytes; expected at least {needed}")
         if self.was_lost:
             raise self.lost_error()
-        return int(self._bridge.borrow(buffer))
+        spare = self.new_handle()
+        self.send()
+        return int(self._bridge.borrow(buffer, spare))
 
     async def is_lost(self) -> bool:
         return bool(await self._bridge.probe())
 
     def close(self) -> None:
+        self.send()
         self._bridge.close()
 
     def usage(self) -> dict[str, int]:
+        self.send()
         usage: dict[str, int] = json.loads(self._bridge.usage())
         return usage
 
     def error_of(self, failure: str) -> Exception:
         """The exception for a Failure of failures.js, given as JSON."""
         match found := json.loads(failure):
-            case {"kind": "index", "value": value, "axis": axis, "size": size}:
-                return found_on_gpu(int(value), axis, size)
+            case {"kind": "index", "site": site, "value": value, "axis": axis, "size": size}:
+                return BadValueError(site, int(value), axis, size)
             case {"kind": "lost"}:
                 return self.lost_error()
             case {"kind": "memory", "message": message}:

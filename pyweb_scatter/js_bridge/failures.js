@@ -8,6 +8,7 @@ import { LOG_LENGTH } from "./ledger.js";
  * @property {"index" | "memory" | "webgpu" | "lost"} kind
  * @property {number} [origin] The call in which it arose, which also tells failures apart.
  * @property {string} [message]
+ * @property {number} [site]
  * @property {string} [value]
  * @property {number} [axis]
  * @property {number} [size]

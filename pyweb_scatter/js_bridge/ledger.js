@@ -3,6 +3,7 @@ import { Kernel, UNIFORM_BYTES } from "./kernel.js";
 import { Block } from "./pool.js";
 
 /** @import { Queue } from "./queue.js" */
+/** @import { Range } from "./transfers.js" */
 
 /**
  * @typedef {object} Ticket What the host knows of an array. All but `handle` are numbers of calls.
@@ -16,19 +17,21 @@ import { Block } from "./pool.js";
  * @typedef {object} Finding A failure as the GPU holds it.
  * @property {number} call
  * @property {number} origin
- * @property {{value: string, axis: number, size: number} | null} index The bad index, as text
- *   because it may need 64 bits. Without one, WebGPU did not run the call.
+ * @property {{site: number, value: string, axis: number, size: number} | null} index The bad
+ *   index, as text because it may need 64 bits. Without one, WebGPU did not run the call.
  */
 
 /** The roles of the journal's rows. */
-const [READS, CHECKS] = [1, 2];
-export const [MAKES, OVERWRITES, UPDATES] = [3, 4, 5];
+const [READS, CHECKS, CONTINUES, FAILS, FORGIVES] = [1, 2, 6, 7, 8];
+export const ROLES = { makes: 3, overwrites: 4, updates: 5, continues: CONTINUES };
 
 const ROW_WORDS = 8;
-const IS_LAST_WRITE = 6;
+const [IS_LAST_WRITE, SUBJECT] = [6, 7];
 const MOST_ROWS = UNIFORM_BYTES / 4 / ROW_WORDS;
 const REPORT_BYTES = 24;
-const FAILURE_WORDS = 7;
+/** A report that nothing writes, for the guards of calls that cannot have failed. */
+export const SOUND_REPORT = MOST_ROWS;
+const FAILURE_WORDS = 8;
 const RECORD_WORDS = 2 + 2 * FAILURE_WORDS;
 export const LOG_LENGTH = 256;
 const LOG_WORDS = 1 + LOG_LENGTH * FAILURE_WORDS;
@@ -37,8 +40,8 @@ const NEVER_RAN = 0xffffffff;
 export class Ledger {
   /** One more than the highest handle so far. Handle 0 means no array. */
   count = 1;
-  /** @type {number[]} */
-  #free = [];
+  /** How many entries of the log have been read. */
+  heard = 0;
   /** The number of rows, in the room of one, and then the rows. */
   #journal = new Uint32Array(MOST_ROWS * ROW_WORDS);
   #rows = 0;
@@ -54,56 +57,65 @@ export class Ledger {
     this.kernel = new Kernel(queue, "ledger", code, [true, true]);
     this.block = this.#allocate(64 << 10);
     /** What kernels bind as "faults". */
-    this.reports = this.#allocate(MOST_ROWS * REPORT_BYTES);
+    this.reports = this.#allocate((MOST_ROWS + 1) * REPORT_BYTES);
     queue.beforeFlush = () => this.update();
   }
 
-  /** A handle for a new array. */
-  open() {
-    const handle = this.#free.pop() ?? this.count++;
-    if (4 * (LOG_WORDS + this.count * RECORD_WORDS) > this.block.size) this.#grow();
-    return handle;
-  }
-
-  /** @param {number} handle */
-  close(handle) {
-    this.#free.push(handle);
+  /** @param {number} handle Makes room for its record. */
+  open(handle) {
+    this.count = Math.max(this.count, handle + 1);
+    while (4 * (LOG_WORDS + this.count * RECORD_WORDS) > this.block.size) this.#grow();
   }
 
   /**
    * Enters the call that is being queued, before its passes.
    * @param {Ticket[]} inputs
-   * @param {boolean} checks Whether a pass may report a bad index.
    * @param {Ticket[]} outputs
-   * @param {number} role That of the outputs.
+   * @param {number[]} roles Those of the outputs.
+   * @param {number} site Where it was made, if it may find a bad index or `fails`.
+   * @param {boolean} fails
    * @returns {number} The number of the report that its passes write.
    */
-  enter(inputs, checks, outputs, role) {
+  enter(inputs, outputs, roles, site = 0, fails = false) {
     if (this.#rows + inputs.length + 1 + outputs.length >= MOST_ROWS) this.update();
     const call = this.queue.calls;
+    if (roles[0] === CONTINUES) {
+      const [{ birth, forgiven }] = inputs;
+      this.#write(CONTINUES, inputs[0], outputs[0].handle);
+      Object.assign(outputs[0], { birth, forgiven, latest: call });
+      return 0;
+    }
     for (const input of inputs) this.#write(READS, input);
-    if (checks) this.#write(CHECKS);
+    if (site) this.#write(fails ? FAILS : CHECKS, undefined, site);
     const report = this.#rows;
-    for (const output of outputs) {
-      this.#write(role, output);
+    outputs.forEach((output, k) => {
+      this.#write(roles[k], output);
       this.#lastWrites.set(output.handle, this.#rows * ROW_WORDS);
       output.latest = call;
-      if (role === MAKES) output.birth = output.forgiven = call;
-    }
+      if (roles[k] === ROLES.makes) output.birth = output.forgiven = call;
+    });
     return report;
   }
 
   /** @param {Ticket[]} inputs Lets the next pass know if one has failed, before its call is entered. */
   foresee(inputs) {
-    this.enter(inputs, false, [], UPDATES);
+    this.enter(inputs, [], []);
     this.update();
+  }
+
+  /** @param {number} origin The arrays that this failure left unchanged do not raise it again. */
+  forgive(origin) {
+    this.queue.call({ blocks: [] }, () => {
+      this.update();
+      this.#write(FORGIVES, undefined, origin);
+    });
   }
 
   /** Queues the pass that follows the journal so far. */
   update() {
     if (!this.#rows) return;
     const { queue, kernel } = this;
-    this.#journal[0] = this.#rows;
+    this.#journal.set([this.#rows, this.heard]);
     for (const at of this.#lastWrites.values()) this.#journal[at + IS_LAST_WRITE] = 1;
     this.#lastWrites.clear();
     const words = this.#journal.subarray(0, (1 + this.#rows) * ROW_WORDS);
@@ -113,21 +125,18 @@ export class Ledger {
     this.#rows = 0;
   }
 
-  /** Queues the emptying of the log, once a read has copied it. */
-  emptyLog() {
-    this.queue.add({ to: this.block, at: 0, bytes: 4 });
-  }
-
   /**
    * @param {number} role
    * @param {Ticket} [ticket]
+   * @param {number} subject
    */
-  #write(role, ticket) {
+  #write(role, ticket, subject = 0) {
     const journal = this.#journal;
     const at = ++this.#rows * ROW_WORDS;
     journal[at] = role;
     journal[at + 1] = this.queue.calls;
     journal[at + IS_LAST_WRITE] = 0;
+    journal[at + SUBJECT] = subject;
     if (!ticket) return;
     journal[at + 2] = ticket.handle;
     journal[at + 3] = ticket.birth;
@@ -152,7 +161,7 @@ export class Ledger {
   }
 }
 
-/** A copy of the log and of some records, which downloading `ranges` fills. */
+/** A copy of the log's length and of some records, which downloading `ranges` fills. */
 export class Excerpt {
   /**
    * @param {Ledger} ledger
@@ -160,20 +169,35 @@ export class Excerpt {
    * @param {number} count
    */
   constructor(ledger, first, count) {
-    this.queue = ledger.queue;
+    this.ledger = ledger;
     this.first = first;
-    this.log = new Uint32Array(LOG_WORDS);
+    this.logged = new Uint32Array(1);
     this.records = new Uint32Array(count * RECORD_WORDS);
-    /** @param {Uint32Array} words @param {number} start */
-    const range = (words, start) => {
-      const bytes = new Uint8Array(words.buffer);
-      return { from: ledger.block, start: 4 * start, bytes: bytes.length, take: bytes.set.bind(bytes) };
-    };
-    this.ranges = [range(this.log, 0), range(this.records, LOG_WORDS + first * RECORD_WORDS)];
+    this.ranges = [this.#range(this.logged, 0), this.#range(this.records, LOG_WORDS + first * RECORD_WORDS)];
   }
 
-  logged() {
-    return Array.from({ length: this.log[0] }, (_, k) => this.#decode(this.log, 1 + k * FAILURE_WORDS));
+  /**
+   * The failures that the host had not heard of. There are seldom any, so they are fetched apart.
+   * @param {(range: Range) => Promise<unknown>} download
+   */
+  async news(download) {
+    const { ledger } = this;
+    const count = this.logged[0] - ledger.heard;
+    if (count <= 0) return [];
+    const log = new Uint32Array(LOG_WORDS - 1);
+    await download(this.#range(log, 1));
+    const next = () => this.#decode(log, (ledger.heard++ % LOG_LENGTH) * FAILURE_WORDS);
+    return Array.from({ length: count }, next);
+  }
+
+  /**
+   * @param {Uint32Array} words
+   * @param {number} start
+   * @returns {Range}
+   */
+  #range(words, start) {
+    const bytes = new Uint8Array(words.buffer);
+    return { from: this.ledger.block, start: 4 * start, bytes: bytes.length, take: bytes.set.bind(bytes) };
   }
 
   /**
@@ -195,12 +219,13 @@ export class Excerpt {
    * @returns {Finding}
    */
   #decode(words, at) {
-    const [call, origin, axis, size, signed, low, high] = words.subarray(at);
+    const [call, origin, site, axis, size, signed, low, high] = words.subarray(at);
     const bits = (BigInt(high) << 32n) | BigInt(low);
     const value = String(signed ? BigInt.asIntN(64, bits) : bits);
     // The GPU holds the low 32 bits of a call's number.
-    const whole = (/** @type {number} */ n) => this.queue.calls - ((this.queue.calls - n) >>> 0);
-    const index = axis === NEVER_RAN ? null : { value, axis, size };
+    const { calls } = this.ledger.queue;
+    const whole = (/** @type {number} */ n) => calls - ((calls - n) >>> 0);
+    const index = axis === NEVER_RAN ? null : { site, value, axis, size };
     return { call: whole(call), origin: whole(origin), index };
   }
 }

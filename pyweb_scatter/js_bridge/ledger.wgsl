@@ -10,6 +10,8 @@ struct Failure {
   call: u32,
   // The call in which it arose.
   origin: u32,
+  // Python's number for the line of that call.
+  site: u32,
   cause: Cause,
 }
 
@@ -30,10 +32,13 @@ struct Row {
   latest: u32,
   forgiven: u32,
   // Whether it writes the handle's record, and no later row does.
-  @size(8) is_last_write: u32,
+  is_last_write: u32,
+  // What its role needs beside an array: a site, an origin or a second handle.
+  subject: u32,
 }
 
-struct Journal { @size(32) length: u32, rows: array<Row, 127> }
+// `heard` is how many entries of the log the host has read.
+struct Journal { length: u32, @size(28) heard: u32, rows: array<Row, 127> }
 
 // More would be slow on a software adapter.
 const LANES = 16u;
@@ -43,13 +48,19 @@ const CHECKS = 2u;
 const MAKES = 3u;
 const OVERWRITES = 4u;
 const UPDATES = 5u;
+// The array moves to the buffer of another handle.
+const CONTINUES = 6u;
+// The call could not be planned.
+const FAILS = 7u;
+// A failure has been raised, so arrays that it left unchanged are sound again.
+const FORGIVES = 8u;
 
 const LOG_LENGTH = 256u;
 // In place of an axis: WebGPU did not run the call. The host knows why.
 const NEVER_RAN = 0xffffffffu;
 
 struct Ledger {
-  // The log holds the calls that found a bad index since the last read.
+  // The log is a ring of the calls that found a bad index.
   logged: u32,
   log: array<Failure, LOG_LENGTH>,
   records: array<Record>,
@@ -88,6 +99,7 @@ fn main(@builtin(local_invocation_index) lane: u32) {
 fn is_sound(k: u32) -> bool {
   let row = journal.rows[k];
   if (row.role == CHECKS) { return reports[k + 1u].failed == 0u; }
+  if (row.role > UPDATES) { return false; }
   let first_call = journal.rows[0].call;
   let was_written_here = row.latest - first_call < row.call - first_call;
   if (row.role == MAKES || was_written_here) { return true; }
@@ -104,12 +116,18 @@ fn follow_in_order() {
       call = row.call;
       failure = Failure();
     }
-    if (row.role == CHECKS) {
+    if (row.role == FORGIVES) {
+      forgive(row.subject);
+    } else if (row.role == CONTINUES) {
+      catch_up(row);
+      ledger.records[row.subject] = ledger.records[row.handle];
+      ledger.records[row.subject].latest = call;
+    } else if (row.role == CHECKS || row.role == FAILS) {
       // A failed input holds arbitrary values, so what was found in it is no further failure.
-      if (reports[k + 1u].failed != 0u && failure.call == 0u) {
-        failure = Failure(call, call, reports[k + 1u].cause);
-        if (ledger.logged < LOG_LENGTH) {
-          ledger.log[ledger.logged] = failure;
+      if ((row.role == FAILS || reports[k + 1u].failed != 0u) && failure.call == 0u) {
+        failure = Failure(call, call, row.subject, reports[k + 1u].cause);
+        if (ledger.logged - journal.heard < LOG_LENGTH) {
+          ledger.log[ledger.logged % LOG_LENGTH] = failure;
           ledger.logged++;
         }
       }
@@ -122,7 +140,7 @@ fn follow_in_order() {
       if (row.role == READS) {
         let found = pending(row);
         if (found.call != 0u && (failure.call == 0u || found.origin < failure.origin)) {
-          failure = Failure(call, found.origin, found.cause);
+          failure = Failure(call, found.origin, found.site, found.cause);
         }
         continue;
       }
@@ -150,7 +168,17 @@ fn catch_up(row: Row) {
 }
 
 fn never_ran(call: u32) -> Failure {
-  return Failure(call, call, Cause(NEVER_RAN, 0u, 0u, 0u, 0u));
+  return Failure(call, call, 0u, Cause(NEVER_RAN, 0u, 0u, 0u, 0u));
+}
+
+fn forgive(origin: u32) {
+  for (var handle = 0u; handle < arrayLength(&ledger.records); handle++) {
+    let record = &ledger.records[handle];
+    if ((*record).last.origin == origin) { (*record).last = Failure(); }
+    if ((*record).first.origin == origin && (*record).first.call != (*record).birth) {
+      (*record).first = Failure();
+    }
+  }
 }
 
 // Notes that a call left an array unchanged.

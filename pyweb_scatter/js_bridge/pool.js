@@ -41,6 +41,8 @@ export class Block {
 export class Pool {
   idleBytes = 0;
   usedBytes = 0;
+  /** The bytes of buffers in use that Python could do without. They count against the cap. */
+  keptBytes = 0;
   /** @type {Set<Block>} Oldest first. */
   #idle = new Set();
   /** @type {Map<number, Block[]>} */
@@ -91,6 +93,11 @@ export class Pool {
     if (peers) peers.push(block);
     else this.#bySize.set(block.size, [block]);
     if (this.idleBytes > this.cap) this.trim(this.cap);
+  }
+
+  /** Whether Python should let go of what it keeps. */
+  get isCrowded() {
+    return this.keptBytes > 0 && this.idleBytes + this.keptBytes > this.cap;
   }
 
   /** @param {Block} block */

@@ -47,6 +47,8 @@ export class Queue {
   bytes = new Uint8Array(this.words.buffer);
   /** Adds the last commands of a batch. */
   beforeFlush = () => {};
+  /** How many batches that ran a risk WebGPU has rejected, or has yet to accept. */
+  #doubtful = 0;
   #used = 0;
   #open = new Batch();
   /** @type {Batch[]} Flushed, and waiting for a kernel to compile. */
@@ -109,6 +111,11 @@ export class Queue {
     if (shared || due || batch.calls >= batch_calls || batch.work >= batch_work) this.flush(shared);
     this.#flushSoon();
     return batch;
+  }
+
+  /** Whether WebGPU may have left out an earlier call. */
+  get hasDoubts() {
+    return this.#doubtful > 0;
   }
 
   /**
@@ -182,8 +189,11 @@ export class Queue {
   /** @param {Batch} batch The latest, whose outcome joins `settled`. */
   #follow(batch) {
     const last = this.calls;
+    const atRisk = Number(Boolean(batch.risk));
+    this.#doubtful += atRisk;
     this.settled = this.settled.then(async () => {
       const failure = await batch.outcome;
+      this.#doubtful += Number(Boolean(failure)) - atRisk;
       if (failure) this.onRejected(last - batch.calls + 1, last, failure);
     });
   }

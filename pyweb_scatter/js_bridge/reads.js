@@ -53,6 +53,7 @@ export class Reads {
       if (failure && !quiet) {
         failures.raised(failure);
         if (found) forgive(entry, latest);
+        if (found) ledger.forgive(found.origin);
       }
       return failure;
     });
@@ -96,17 +97,20 @@ export class Reads {
     const { failures, ledger, queue, transfers } = bridge;
     /** @type {Failure | undefined} */
     let rejection;
+    const hear = async () => {
+      const news = await excerpt.news((range) => transfers.download([range], false, (copy) => copy()));
+      for (const found of news) failures.add(failures.explain(found));
+    };
     const finish = async () => {
       const copied = transfers.download([...excerpt.ranges, ...ranges], shared, (copy) => {
         ledger.update();
         copy();
-        ledger.emptyLog();
       });
       const call = queue.calls;
-      const [error] = await Promise.all([copied.catch(String), queue.settled, this.#previous]);
+      let [error] = await Promise.all([copied.catch(String), queue.settled, this.#previous]);
       rejection = failures.rejectionOf(call);
       if (rejection) return;
-      for (const found of excerpt.logged()) failures.add(failures.explain(found));
+      error ??= await hear().catch(String);
       if (!error) return;
       rejection = { kind: "webgpu", message: `reading from the GPU failed: ${error}` };
       // A loss can fail a mapping before it is announced.

@@ -30,10 +30,12 @@ class Settings:
     eager_wait_ms: float = 50
     """For this long, a wait keeps Chromium looking for finished work, which it otherwise does
     every 2 ms. On an H100, one large scatter and its wait took 0.7 ms, and 2.6 ms with 0."""
+    held_steps: int = 32
+    """Small programs wait in Python until they have this many steps, and cross in one call."""
     most_plans: int = 1024
-    """At most this many plans are cached. Those not used lately go first."""
+    """At most this many programs are cached. Those not used lately go first."""
     most_kernels: int = 512
-    """This many compiled kernels are kept for new plans. A cached plan keeps its own."""
+    """This many compiled kernels are kept for new programs. A cached program keeps its own."""
 
 
 current = Settings()

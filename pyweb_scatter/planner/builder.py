@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 from ..errors import too_large
 from ..tuning import Tuning
 from .address import Address
-from .formula import Formula
+from .expression import Expression
+from .formula import Formula, formula, last_run
 from .plan import Limits, Pass, PerCall, Plan, Watch
 from .render import WORKGROUP, Binding, render
 
@@ -33,18 +34,25 @@ def ceil_div(a: int, b: int) -> int:
 
 def unit_of(nbytes: int, most: int = 16) -> int:
     """The largest power of two, up to `most`, that divides `nbytes`."""
-    return min(nbytes & -nbytes or most, most)
+    return unit_of(nbytes, most // 2) if nbytes % most else most
 
 
 class Builder:
     """Collects passes. If `guarded`, the outputs exist, and a failed call must not change them."""
 
     def __init__(
-        self, limits: Limits, tuning: Tuning, outputs: dict[str, int], guarded: bool
+        self,
+        limits: Limits,
+        tuning: Tuning,
+        outputs: dict[str, int],
+        guarded: bool,
+        epilogue: Expression | None = None,
     ) -> None:
+        self.epilogue = epilogue
+        """Element-wise work on the result that no pass has taken on yet."""
         self.limits = limits
         self.tuning = tuning
-        self.out_bytes = outputs["out"]
+        self.out_bytes = outputs.get("out", 0)
         self._outputs = outputs
         self._guarded = guarded
         self._scratch: dict[str, int] = {}
@@ -61,6 +69,21 @@ class Builder:
                 f"this call's scratch buffer {name!r}", nbytes, self.limits.buffer_bytes
             )
         self._scratch[name] = nbytes
+
+    def take_epilogue(self, unit: int) -> Formula | None:
+        """`epilogue(element)`, which gives what to store in place of the result's unit `previous`.
+
+        A strategy that takes it must put every unit of "out" through it, once.
+        """
+        epilogue = self.epilogue
+        if epilogue is None:
+            return None
+        shape = epilogue.form.shape
+        lanes, rest = divmod(unit, epilogue.form.dtype.itemsize)
+        if rest or last_run(epilogue, shape, range(len(shape))) % lanes:
+            return None
+        self.epilogue = None
+        return formula("epilogue", epilogue, unit=unit)
 
     def begin(self, address: Address, simple: bool = False) -> None:
         """Names the call's indices. If `guarded`, they are checked before an output is written:
@@ -91,6 +114,7 @@ class Builder:
         address: Address | None = None,
         formulas: Sequence[Formula] = (),
         random: Randomness | None = None,
+        reports: bool = False,
         workgroup: int = WORKGROUP,
         **context: Any,
     ) -> None:
@@ -99,18 +123,19 @@ class Builder:
         `reads` and `writes` give each binding's element type. A binding takes the buffer of its
         own name, unless `buffers` names another. The template may call each of `formulas`. With
         an `address`, it must call `slot_of(row)` for every row, which also checks the indices.
+        Without one, a pass that `reports` may call `report_index` itself.
         """
         if not threads:
             return
         groups = ceil_div(threads, workgroup)
         context["workgroup"] = workgroup
-        if random and (sweeps := self._sweeps(random)):
+        if random and (sweeps := self.sweeps(random)):
             window = ceil_div(random.targets, sweeps)
             uniforms = {**uniforms, "sweep_groups": groups, "window": window}
             context["swept"] = True
             groups *= sweeps
         writes_output = any(buffers.get(name, name) in self._outputs for name in writes)
-        watch = self._watch(address, writes_output)
+        watch = "report" if reports else self._watch(address, writes_output)
         self._add(
             body, groups, reads, writes, buffers, uniforms, address, watch, formulas, **context
         )
@@ -145,9 +170,8 @@ class Builder:
         unit = unit_of(nbytes)
         self.fill("moves/copy", nbytes // unit, unit, 1, {}, buffers={"out": name}, zeros=True)
 
-    def finish(self, strategy: str, inputs: tuple[str, ...], overwrites: bool) -> Plan:
-        passes = tuple(self._passes)
-        return Plan(strategy, inputs, self._outputs, self._scratch, passes, overwrites)
+    def finish(self, strategy: str) -> Plan:
+        return Plan(strategy, self._outputs, self._scratch, tuple(self._passes))
 
     def _watch(self, address: Address | None, writes_output: bool) -> Watch:
         """What the next pass has to do with failures."""
@@ -163,7 +187,7 @@ class Builder:
             return "report"
         return ""
 
-    def _sweeps(self, random: Randomness) -> int:
+    def sweeps(self, random: Randomness) -> int:
         """How many lib/sweeps should make, or 0."""
         tuning = self.tuning
         sweeps = ceil_div(random.targets * random.item_bytes, tuning.sweep_window)
@@ -195,9 +219,9 @@ class Builder:
         if address:
             formulas = (address.index_formula(), *formulas)
             values |= address.uniforms()
-        for formula in formulas:
-            reads, buffers = {**reads, **formula.reads}, {**buffers, **formula.buffers}
-            values |= formula.uniforms
+        for function in formulas:
+            reads, buffers = {**reads, **function.reads}, {**buffers, **function.buffers}
+            values |= function.uniforms
         bindings = [Binding(name, element, False) for name, element in reads.items()]
         bindings += [Binding(name, element, True) for name, element in writes.items()]
         if watch == "both" and address:
@@ -210,7 +234,7 @@ class Builder:
             raise TooManyBindings(f"{body} binds {len(bindings)} of {self.limits.bindings} buffers")
         context = {
             "address": address and address.code(),
-            "formulas": tuple(formula.wgsl for formula in formulas),
+            "formulas": tuple(function.wgsl for function in formulas),
             "watch": watch,
             "swept": False,
         } | context

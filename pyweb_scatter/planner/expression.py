@@ -1,40 +1,57 @@
 """Expressions: what a kernel computes for each element, with no data in them.
 
-    op          Each element is                                      detail
-    "load"      read from an input, at the place that the form's     Load
-                strides give plus the value of the argument, if any
-    "place"     that place itself                                    the offset's word, or None
-    "scalar"    one value, given with the call                       the number of its first word
-    "previous"  what the destination of an assignment holds there
-    "view"      the argument's element along other axes              forms.AxisMap
-    "position"  where an index points on an axis, or -1              Position
-    "cast", "where", "sort_key", "real", "imag", "complex"           the arguments' dtypes
-    a ufunc's name in elementwise.OPERATIONS                         the arguments' dtypes
+    op             Each element is                                        detail
+    "load"         read from a dense buffer                               the buffer's name
+    "scalar"       one value, given with the call                         its first word's number
+    "iota"         its own position in row-major order
+    "view"         the first argument's, at the place that the strides    Strided
+                   and the other arguments say: a slice or a gather
+    "concatenate"  that of one of the arguments, laid side by side        the axis
+    "reduce"       a line of the argument's elements, combined            Reduction
+    "total"        the result of one of the kernel's own reductions       its number
+    "position"     where an index points on an axis, or -1                Axis
+    "check"        nothing; the call fails if an index is out of range    Axis
+    "ranked"       a sort key and a position, in one value
+    "rank"         the position in such a value
+    "cast", "where", "sort_key", "real", "imag", "complex"
+    a ufunc's name in elementwise.OPERATIONS                              the arguments' dtypes
 
-Arguments broadcast as in NumPy, and are cast to the dtypes in `detail`.
+Arguments broadcast as in NumPy. Those of a ufunc are cast to the dtypes in `detail`.
 """
 
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from .forms import Form
+import numpy as np
+
+from ..dtypes import Shape
+from .forms import Form, dense_strides, form_of, is_dense
+
+INT32 = np.dtype(np.int32)
 
 
-class Load(NamedTuple):
-    input: int
-    offset_word: int | None
-    """Which of the call's words holds the offset. None if that is 0."""
-    alignment: int
-    """A power of two, up to 16, that divides the offset and the argument."""
+class Strided(NamedTuple):
+    """Places in a dense array, in elements."""
+
+    offset: int
+    strides: Shape
+    steps: Shape = ()
+    """For each array of positions: how far one position moves the place."""
 
 
-class Position(NamedTuple):
+class Reduction(NamedTuple):
+    operation: str
+    """The name of a ufunc, or "least" for ranked values."""
+    axes: Shape
+
+
+class Axis(NamedTuple):
     size: int
-    step: int
-    """The position is multiplied by this."""
-    wraps: bool
-    """Whether a negative index counts from the end."""
+    wraps: bool = True
+    """Whether a negative index counts from the end. If not, it is out of range."""
+    number: int = 0
+    """What an error calls it."""
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -49,5 +66,19 @@ node = lru_cache(8192)(Expression)
 """Makes an expression. Equal ones are shared, so that a whole tree hashes in one step."""
 
 
-def input_name(number: int) -> str:
-    return f"input{number}"
+def load(name: str, form: Form) -> Expression:
+    return node("load", form, (), name)
+
+
+def iota(shape: Shape) -> Expression:
+    return node("iota", form_of(INT32, shape), (), None)
+
+
+def view(source: Expression, shape: Shape, strided: Strided) -> Expression:
+    """`source` itself, if the view leaves it as it is."""
+    is_all = shape == source.form.shape and not strided.offset and is_dense(shape, strided.strides)
+    return source if is_all else node("view", form_of(source.form.dtype, shape), (source,), strided)
+
+
+def reshaped(source: Expression, shape: Shape) -> Expression:
+    return view(source, shape, Strided(0, dense_strides(shape)))

@@ -1,22 +1,29 @@
-"""Compiles an expression into a WGSL function, which any kernel can call for its operands.
+"""Compiles expressions into a WGSL function, which any kernel can call for its operands.
 
-A value is a u32, a vec2u or a vec4u by its size, with narrow integers extended to 32 bits.
 Extents, strides, offsets and scalars are uniforms, so the text depends on none of them.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
 from ..dtypes import DType, Shape
-from . import elementwise
-from .expression import Expression, input_name
+from . import registers
+from .elementwise import OPERATIONS, wgsl_of_cast
+from .expression import Expression
 from .plan import PerCall
-from .terms import Dim, Term, merge_axes, terms_of
+from .registers import extended, lane_of, packed, type_of
+from .terms import Place, Term, Terms, merge_axes
+
+__all__ = ["PREVIOUS", "Formula", "formula", "is_costly", "last_run", "several", "type_of"]
+
+PREVIOUS = "previous"
+"""A load of this name gives the kernel's variable `previous`: the unit that is being replaced."""
 
 _MOST_REPEATED_COST = 12
-_TYPES = {8: "vec2u", 16: "vec4u"}
 _BINDING_NAMES = {8: "pairs", 16: "quads"}
 
 
@@ -25,30 +32,26 @@ class Formula(NamedTuple):
     reads: Mapping[str, str]
     """The element type of each binding."""
     buffers: Mapping[str, str]
-    """The input behind each binding."""
+    """The buffer behind each binding."""
     uniforms: Mapping[str, int | PerCall]
 
 
-def type_of(nbytes: int) -> str:
-    """The WGSL type that holds that many bytes."""
-    return _TYPES.get(nbytes, "u32")
+@lru_cache(256)
+def terms_of(expressions: tuple[Expression, ...], shape: Shape) -> Terms:
+    return Terms(expressions, shape)
 
 
-def cost_of(expression: Expression) -> int:
-    """Roughly, the instructions for one element."""
-    terms = terms_of(expression, expression.form.shape)
-    return sum(cost_of_step(term.op, term.detail, term.dtype) for term in terms)
+def cost_of(terms: Terms) -> int:
+    """Roughly, the instructions in their code."""
+    return sum(
+        registers.cost_of_step(term.op, [arg.dtype for arg in term.args], term.dtype, term.detail)
+        for term in terms.all
+    )
 
 
-def is_costly(expression: Expression) -> bool:
-    """Whether to write it only once in a kernel: compiling copies takes longer than they save."""
-    return cost_of(expression) > _MOST_REPEATED_COST
-
-
-def cost_of_step(op: str, detail: Any, dtype: DType) -> int:
-    if op == "cast":
-        return elementwise.cost_of_cast(detail[0], dtype)
-    return elementwise.cost_of(op, detail) if op in elementwise.OPERATIONS else 1
+def is_costly(*expressions: Expression) -> bool:
+    """Whether to write them only once in a kernel: compiling copies takes longer than they save."""
+    return cost_of(terms_of(expressions, expressions[0].form.shape)) > _MOST_REPEATED_COST
 
 
 def formula(
@@ -65,222 +68,270 @@ def formula(
     one counts through all. With `unit`, it returns that many bytes as they are stored, and its
     last parameter counts units; `last_run` says how large one may be.
     """
-    shape = expression.form.shape if shape is None else shape
-    terms = terms_of(expression, shape)
-    groups = parameters or {"element": range(len(shape))}
-    dims = {parameter: merge_axes(axes, shape, terms) for parameter, axes in groups.items()}
-    return _Writer(name, dims, terms[-1].dtype, unit).write(terms)
+    terms = terms_of((expression,), expression.form.shape if shape is None else shape)
+    (root,), size = terms.roots, expression.form.dtype.itemsize
+    is_half = 0 < unit < size  # One part of a complex number.
+    writer = _Writer(name, terms, parameters, lanes=max(unit // size, 1), halves=is_half)
+    if is_half:
+        parts = (lane_of(writer.value(root)[0], k, 2, unit) for k in (0, 1))
+        result = f"select({', '.join(parts)}, {writer.last} % 2u == 1u)"
+    else:
+        result = writer.unit(root) if unit else writer.value(root)[0]
+    return writer.finish(type_of(unit or size), result)
+
+
+def several(
+    name: str,
+    expressions: Sequence[Expression],
+    shape: Shape,
+    *,
+    lanes: int = 1,
+    swept: bool = False,
+    **parameters: Iterable[int],
+) -> Formula:
+    """As `formula`, for a struct whose fields v0, v1 and so on have `lanes` stored elements each.
+
+    What the expressions share is computed once. If `swept`, gathers go through lib/sweeps.
+    """
+    terms = terms_of(tuple(expressions), shape)
+    writer = _Writer(name, terms, parameters, lanes=lanes, swept=swept)
+    struct = name.capitalize()
+    fields = (f"v{k}: {type_of(lanes * x.dtype.itemsize)}" for k, x in enumerate(terms.roots))
+    made = writer.finish(struct, f"{struct}({', '.join(map(writer.unit, terms.roots))})")
+    return made._replace(wgsl=f"struct {struct} {{ {', '.join(fields)} }}\n\n{made.wgsl}")
 
 
 def last_run(expression: Expression, shape: Shape, axes: Iterable[int]) -> int:
-    """How many elements at the end of `axes` are evenly spaced in every input."""
-    return merge_axes(axes, shape, terms_of(expression, shape))[-1].extent
+    """How many elements at the end of `axes` a formula can give at once."""
+    return longest_run(terms_of((expression,), shape), axes)
+
+
+def longest_run(terms: Terms, axes: Iterable[int]) -> int:
+    last = merge_axes(axes, terms)[-1]
+    choices = (term.place for term in terms.all if term.op == "choose" and term.place)
+    return 1 if any(at.extras or last.stride_in(at) for at in choices) else last.extent
 
 
 class _Writer:
     """Writes one function. A unit has several lanes: neighbouring elements along the last dim."""
 
-    def __init__(self, name: str, dims: dict[str, list[Dim]], dtype: DType, unit: int) -> None:
+    def __init__(
+        self,
+        name: str,
+        terms: Terms,
+        parameters: Mapping[str, Iterable[int]],
+        *,
+        lanes: int,
+        halves: bool = False,
+        swept: bool = False,
+    ) -> None:
         self._name = name
-        self._parameters = dims
-        self._dims = [dim for group in dims.values() for dim in group]
-        self._dtype = dtype
-        self._unit = unit
-        self._lanes = max(unit // dtype.itemsize, 1)
+        self._parameters = parameters or {"element": range(len(terms.shape))}
+        self._lanes = lanes
+        self._swept = swept
         self._lines: list[str] = []
+        self._indent = "  "
         self._reads: dict[str, str] = {}
         self._buffers: dict[str, str] = {}
         self._uniforms: dict[str, int | PerCall] = {}
-        self._coordinates: list[str] = []
         self._values: dict[Term, list[str]] = {}
         """The name of each term's value in each lane, or one name for all lanes."""
+        self._dims, self._coordinates = [], []
+        *_, self.last = self._parameters
+        scale = " / 2u" if halves else f" * {lanes}u" if lanes > 1 else ""
+        for parameter, axes in self._parameters.items():
+            dims = merge_axes(axes, terms)
+            number = parameter + scale * (parameter == self.last)
+            self._dims += dims
+            self._coordinates += self._split(number, [dim.extent for dim in dims])
 
-    def write(self, terms: Sequence[Term]) -> Formula:
-        *leading, last = self._parameters
-        half = 0 < self._unit < self._dtype.itemsize  # One part of a complex number.
-        for parameter in leading:
-            self._split(parameter, parameter)
-        scale = " / 2u" if half else f" * {self._lanes}u" if self._lanes > 1 else ""
-        self._split(last, last + scale)
-
-        *inner, root = terms
-        for term in inner:
-            self._values[term] = self._evaluate(term)
-        if self._unit and not half and self._is_run(root):
-            result = self._load_run(root)
-        elif half:
-            (value,) = self._evaluate(root)
-            parts = (_part(value, k, self._dtype) for k in (0, 1))
-            result = f"select({', '.join(parts)}, {last} % 2u == 1u)"
-        else:
-            values = self._evaluate(root)
-            result = self._pack(values * (self._lanes // len(values))) if self._unit else values[0]
-
+    def finish(self, result_type: str, result: str) -> Formula:
         parameters = ", ".join(f"{parameter}: u32" for parameter in self._parameters)
-        head = f"fn {self._name}({parameters}) -> {type_of(self._unit or self._dtype.itemsize)} {{"
-        wgsl = "\n  ".join([head, *self._lines, f"return {result};"]) + "\n}\n"
+        head = f"fn {self._name}({parameters}) -> {result_type} {{"
+        wgsl = "\n".join([head, *self._lines, f"  return {result};", "}\n"])
         return Formula(wgsl, self._reads, self._buffers, self._uniforms)
+
+    def unit(self, term: Term) -> str:
+        """The term's lanes, as they are stored."""
+        if term not in self._values and self._is_run(term):
+            return self._load_run(term)
+        values = self.value(term)
+        return packed(values * (self._lanes // len(values)), term.dtype.itemsize)
+
+    def value(self, term: Term) -> list[str]:
+        if term not in self._values:
+            values = self._evaluate(term)
+            self._values[term] = values
+        return self._values[term]
+
+    def _say(self, line: str) -> None:
+        self._lines.append(self._indent + line)
 
     def _let(self, wgsl: str, stem: str = "v") -> str:
         name = f"{stem}{len(self._lines)}"
-        self._lines.append(f"let {name} = {wgsl};")
+        self._say(f"let {name} = {wgsl};")
         return name
+
+    def _variables(self, start: str) -> list[str]:
+        names = [f"v{len(self._lines) + lane}" for lane in range(self._lanes)]
+        for name in names:
+            self._say(f"var {name} = {start};")
+        return names
+
+    @contextmanager
+    def _block(self, head: str) -> Iterator[None]:
+        outside = self._values, self._indent
+        self._say(head + " {")
+        self._values, self._indent = dict(self._values), self._indent + "  "
+        yield
+        self._values, self._indent = outside
+        self._say("}")
 
     def _uniform(self, stem: str, value: int | PerCall) -> str:
         name = f"{self._name}_{stem}{len(self._uniforms)}"
         self._uniforms[name] = value
         return f"p.{name}"
 
-    def _split(self, parameter: str, number: str) -> None:
+    def _split(self, number: str, extents: list[int]) -> list[str]:
         """Turns a parameter's number into a coordinate for each of its dims."""
-        rest = self._let(number, "at")
-        coordinates = []
-        for dim in self._parameters[parameter][:0:-1]:
-            extent = self._uniform("extent", dim.extent)
-            quotient = self._let(f"{rest} / {extent}", "at")
-            coordinates.append(self._let(f"{rest} - {quotient} * {extent}", "at"))
+        rest, coordinates = self._let(number, "at"), []
+        for extent in extents[:0:-1]:
+            uniform = self._uniform("extent", extent)
+            quotient = self._let(f"{rest} / {uniform}", "at")
+            coordinates.append(self._let(f"{rest} - {quotient} * {uniform}", "at"))
             rest = quotient
-        self._coordinates += [rest, *reversed(coordinates)]
+        return [rest, *reversed(coordinates)]
 
     def _evaluate(self, term: Term) -> list[str]:
-        if term.op == "scalar":
-            count = max(term.dtype.itemsize // 4, 1)
-            words = [self._uniform("scalar", PerCall(term.detail + k)) for k in range(count)]
-            return [self._let(f"{type_of(term.dtype.itemsize)}({', '.join(words)})")]
-        if term.op == "previous":
-            return [self._let(_extended("previous", term.dtype))]
-        if term.op == "place":
-            return self._places(term, term.detail)
-        if term.op == "load":
-            return self._load(term)
-        arguments = [self._values[arg] for arg in term.args]
-        if term.op == "position":
-            return [self._let(self._position(term, index)) for index in arguments[0]]
+        match term.op, term.place:
+            case "scalar", _:
+                count = max(term.dtype.itemsize // 4, 1)
+                words = [self._uniform("scalar", PerCall(term.detail + k)) for k in range(count)]
+                return [self._let(f"{type_of(term.dtype.itemsize)}({', '.join(words)})")]
+            case "total", _:
+                return [f"total{term.detail}"]
+            case "place", Place() as place:
+                return self._places(place)
+            case "load", Place() as place:
+                return [self._let(extended(bits, term.dtype)) for bits in self._load(term, place)]
+            case "choose", Place() as place:
+                return self._choose(term, place)
+            case "fold", _:
+                return self._fold(term)
+            case "quotient" | "rest", _:
+                sign, extent = "/" if term.op == "quotient" else "%", term.detail
+                divisor = self._uniform("extent", extent)
+                return [self._let(f"{x} {sign} {divisor}", "at") for x in self.value(term.args[0])]
+            case "position" | "check", _:
+                return [self._position(term, index) for index in self.value(term.args[0])]
+        dtypes = term.detail if term.op in OPERATIONS else [arg.dtype for arg in term.args]
         arguments = [
-            [self._cast(value, arg.dtype, dtype) for value in values]
-            for values, arg, dtype in zip(arguments, term.args, term.detail, strict=True)
+            [self._cast(value, arg.dtype, dtype) for value in self.value(arg)]
+            for arg, dtype in zip(term.args, dtypes, strict=True)
         ]
         return [
-            self._let(_operation(term, [values[lane % len(values)] for values in arguments]))
-            for lane in range(max(map(len, arguments)))
+            self._let(registers.wgsl_of_step(term.op, dtypes, term.dtype, values))
+            for values in _by_lane(*arguments)
         ]
 
     def _cast(self, value: str, given: DType, wanted: DType) -> str:
-        if given == wanted:
-            return value
-        return self._let(elementwise.wgsl_of_cast(given, wanted, value))
+        return value if given == wanted else self._let(wgsl_of_cast(given, wanted, value))
 
     def _position(self, term: Term, index: str) -> str:
-        dtype, (size, step, wraps) = term.args[0].dtype, term.detail
+        dtype, axis = term.args[0].dtype, term.detail
+        signed = dtype.kind == "i"
         index = self._cast(index, dtype, np.dtype(dtype.kind + "8"))
-        numbers = {"size": size, "from_end": size * (wraps and dtype.kind == "i"), "step": step}
-        uniforms = (self._uniform(stem, number) for stem, number in numbers.items())
-        return f"steps_along_axis({index}, {', '.join(uniforms)})"
+        size = self._uniform("size", axis.size)
+        from_end = size if axis.wraps and signed else "0u"
+        position = self._let(f"position_on_axis({index}, {size}, {from_end})")
+        if term.op == "check":
+            cause = f"{self._uniform('axis', axis.number)}, {size}, {str(signed).lower()}, {index}"
+            self._say(f"if ({position} == MISS) {{ report_index({cause}); }}")
+        return position
 
-    def _first_place(self, term: Term, offset_word: int | None) -> tuple[str, str]:
-        """The place of the first lane without the argument, and the stride between lanes."""
-        parts = [self._uniform("offset", 0 if offset_word is None else PerCall(offset_word))]
-        stride = ""
+    def _choose(self, term: Term, place: Place) -> list[str]:
+        (coordinate,) = self._places(place)
+        results = self._variables(f"{type_of(term.dtype.itemsize)}()")
+        for k, (part, end) in enumerate(zip(term.args, term.detail, strict=True)):
+            is_last = k == len(term.args) - 1
+            test = "" if is_last else f"if ({coordinate} < {self._uniform('end', end)})"
+            with self._block(f"{'else ' if k else ''}{test}".strip()):
+                for result, value in _by_lane(results, self.value(part)):
+                    self._say(f"{result} = {value};")
+        return results
+
+    def _fold(self, term: Term) -> list[str]:
+        counter, body = term.args
+        totals = self._variables(registers.wgsl_of_identity(term.detail, term.dtype))
+        k, length = f"k{len(self._lines)}", self._uniform("length", counter.detail[0])
+        with self._block(f"for (var {k} = 0u; {k} < {length}; {k}++)"):
+            self._values[counter] = [k]
+            for total, value in _by_lane(totals, self.value(body)):
+                combined = registers.wgsl_of_combination(term.detail, term.dtype, total, value)
+                self._say(f"{total} = {combined};")
+        return totals
+
+    def _first_place(self, place: Place) -> tuple[str, str]:
+        """The place of the first lane without its extras, and the stride between lanes."""
+        parts, stride = [self._uniform("offset", place.offset)], ""
         for dim, coordinate in zip(self._dims, self._coordinates, strict=True):
-            stride = self._uniform("stride", dim.stride_in(term)) if dim.stride_in(term) else ""
+            stride = self._uniform("stride", dim.stride_in(place)) if dim.stride_in(place) else ""
             parts += [f"{coordinate} * {stride}"] if stride else []
         return self._let(" + ".join(parts), "at"), stride
 
-    def _places(self, term: Term, offset_word: int | None) -> list[str]:
-        first, stride = self._first_place(term, offset_word)
+    def _places(self, place: Place, lanes: int = 0) -> list[str]:
+        first, stride = self._first_place(place)
         places = [first]
-        for _ in range(self._lanes - 1 if stride else 0):
+        for _ in range((lanes or self._lanes) - 1 if stride else 0):
             places.append(self._let(f"{places[-1]} + {stride}", "at"))
-        for extras in (self._values[arg] for arg in term.args):
-            places = [
-                self._let(f"{places[lane % len(places)]} + {extras[lane % len(extras)]}", "at")
-                for lane in range(max(len(places), len(extras)))
-            ]
+        for term, step in place.extras:
+            pairs, factor = _by_lane(places, self.value(term)), self._uniform("step", step)
+            places = [self._let(f"{at} + {extra} * {factor}", "at") for at, extra in pairs]
         return places
 
     def _is_run(self, term: Term) -> bool:
         """Whether the term's lanes can be read from memory as one piece."""
-        lanes = self._lanes
-        if term.op != "load" or lanes == 1 or lanes * term.dtype.itemsize > 16:
+        lanes, place = self._lanes, term.place
+        if term.op != "load" or lanes == 1 or lanes * term.dtype.itemsize > 16 or not place:
             return False
-        *outer, last = (dim.stride_in(term) for dim in self._dims)
+        *outer, last = (dim.stride_in(place) for dim in self._dims)
+        steps = (place.offset, *outer, *(step for _, step in place.extras))
         return (
-            last == 1
-            and not any(step % lanes for step in (*outer, term.detail.alignment))
-            and all(len(self._values[arg]) == 1 for arg in term.args)
+            term.detail != PREVIOUS
+            and last == 1
+            and not any(step % lanes for step in steps)
+            and all(len(self.value(extra)) == 1 for extra, _ in place.extras)
         )
 
     def _load_run(self, term: Term) -> str:
-        first, _ = self._first_place(term, term.detail.offset_word)
-        place = " + ".join([first, *(self._values[arg][0] for arg in term.args)])
-        run = self._let(f"({place}) / {self._lanes}u", "at")
-        return self._read(term.detail.input, run, self._lanes * term.dtype.itemsize)
+        assert term.place
+        (first,) = self._places(term.place, lanes=1)
+        return self._read(term, f"{first} / {self._lanes}u", self._lanes * term.dtype.itemsize)
 
-    def _load(self, term: Term) -> list[str]:
-        size = term.dtype.itemsize
-        if self._is_run(term):
-            run = self._let(self._load_run(term))
-            stored = [_lane(run, lane, self._lanes, size) for lane in range(self._lanes)]
-        else:
-            places = self._places(term, term.detail.offset_word)
-            stored = [self._read(term.detail.input, place, size) for place in places]
-        return [self._let(_extended(bits, term.dtype)) for bits in stored]
+    def _load(self, term: Term, place: Place) -> list[str]:
+        size, lanes = term.dtype.itemsize, self._lanes
+        if term.detail == PREVIOUS or self._is_run(term):
+            run = PREVIOUS if term.detail == PREVIOUS else self._let(self._load_run(term))
+            return [lane_of(run, lane, lanes, size) for lane in range(lanes)]
+        return [self._read(term, at, size) for at in self._places(place)]
 
-    def _read(self, number: int, at: str, nbytes: int) -> str:
-        """Piece number `at` of an input that is cut into pieces of `nbytes`."""
-        binding = f"{_BINDING_NAMES.get(nbytes, 'words')}{number}"
-        self._reads[binding] = type_of(nbytes)
-        self._buffers[binding] = input_name(number)
+    def _read(self, term: Term, at: str, nbytes: int) -> str:
+        """Piece number `at` of a buffer that is cut into pieces of `nbytes`."""
+        if self._swept and term.place and term.place.extras:
+            at = self._let(f"in_window({at})", "at")
+        binding = buffer = term.detail
+        if not (is_output := buffer.startswith("out")):  # The kernel binds those itself.
+            binding = f"{buffer}_{_BINDING_NAMES.get(nbytes, 'words')}"
+            self._reads[binding], self._buffers[binding] = type_of(nbytes), buffer
         if nbytes >= 4:
             return f"{binding}[{at}]"
         per_word, bits = 4 // nbytes, 8 * nbytes
-        return f"extractBits({binding}[{at} / {per_word}u], {at} % {per_word}u * {bits}u, {bits}u)"
-
-    def _pack(self, values: list[str]) -> str:
-        """One value for each lane, as a unit."""
-        bits = 8 * self._dtype.itemsize
-        if bits < 32:
-            per_word = 32 // bits
-            fields = [
-                f"(({value} & {2**bits - 1}u) << {lane % per_word * bits}u)"
-                for lane, value in enumerate(values)
-            ]
-            values = [" | ".join(fields[k : k + per_word]) for k in range(0, len(fields), per_word)]
-        return values[0] if len(values) == 1 else f"{type_of(self._unit)}({', '.join(values)})"
+        word = f"{binding}[{at} / {per_word}u]"
+        word = f"atomicLoad(&{word})" if is_output else word
+        return f"extractBits({word}, {at} % {per_word}u * {bits}u, {bits}u)"
 
 
-def _operation(term: Term, arguments: list[str]) -> str:
-    match term.op, arguments:
-        case "cast", [x]:
-            return elementwise.wgsl_of_cast(term.detail[0], term.dtype, x)
-        case "where", [condition, chosen, other]:
-            return f"select({other}, {chosen}, {condition} != 0u)"
-        case "sort_key", [x]:
-            return elementwise.wgsl_of_sort_key(term.detail[0], x)
-        case "real" | "imag", [x]:
-            return _part(x, int(term.op == "imag"), term.detail[0])
-        case "complex", [real, imag]:
-            return f"{type_of(term.dtype.itemsize)}({real}, {imag})"
-    return elementwise.wgsl_of(term.op, term.detail, arguments)
-
-
-def _part(value: str, k: int, dtype: DType) -> str:
-    """The real (0) or imaginary (1) part of a complex value."""
-    return _lane(value, k, 2, dtype.itemsize // 2)
-
-
-def _lane(run: str, lane: int, lanes: int, size: int) -> str:
-    """The stored bits of one of a run's elements, each of `size` bytes."""
-    if size == 8:
-        return f"{run}.{('xy', 'zw')[lane]}"
-    word = f"{run}.{'xyzw'[lane * size // 4]}" if lanes * size > 4 else run
-    return word if size == 4 else f"extractBits({word}, {8 * lane * size % 32}u, {8 * size}u)"
-
-
-def _extended(bits: str, dtype: DType) -> str:
-    """Stored bits as a value."""
-    if dtype.kind == "b":
-        return f"min({bits}, 1u)"
-    if dtype.kind == "i" and dtype.itemsize < 4:
-        return f"u32(extractBits(i32({bits}), 0u, {8 * dtype.itemsize}u))"
-    return bits
+def _by_lane(*columns: list[str]) -> list[list[str]]:
+    """A row for each lane. A column of one value serves all lanes."""
+    lanes = range(max(map(len, columns)))
+    return [[column[lane % len(column)] for column in columns] for lane in lanes]

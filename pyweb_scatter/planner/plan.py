@@ -1,10 +1,8 @@
 """Plans: the plain, immutable data that strategies make and the bridge runs."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal, NamedTuple, TypeAlias
-
-MAX_INPUTS = 16
-"""The most arrays that a plan may take. The failure of each one reaches the plan's outputs."""
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 
 class Limits(NamedTuple):
@@ -51,12 +49,20 @@ class Pass(NamedTuple):
 
 class Plan(NamedTuple):
     strategy: str
-    inputs: tuple[str, ...]
-    """An input that no pass binds still passes on its failure."""
     outputs: dict[str, int]
-    """Bytes by name; usually one, "out". An output of no bytes carries only a failure."""
+    """Bytes by name: "out", "out1" and so on. An output of no bytes carries only a failure."""
     scratch: dict[str, int]
     """Bytes by name. Scratch holds arbitrary bits when a plan starts."""
     passes: tuple[Pass, ...]
-    overwrites: bool = True
-    """Whether the result is independent of what the outputs held before."""
+
+    def mapped(self, change: Callable[[Any], Any]) -> "Plan":
+        """With `change(n)` for each of its sizes, grid extents and uniforms."""
+
+        def each(values: dict[str, Any]) -> dict[str, Any]:
+            return {name: change(value) for name, value in values.items()}
+
+        passes = tuple(
+            x._replace(grid=(change(x.grid[0]), change(x.grid[1])), uniforms=each(x.uniforms))
+            for x in self.passes
+        )
+        return Plan(self.strategy, each(self.outputs), each(self.scratch), passes)

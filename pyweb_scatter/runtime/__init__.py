@@ -1,1 +1,1 @@
-"""The device in use, the values on it, and the launching of calls."""
+"""Records what a program asks for, and has it compiled and run when a result is due."""

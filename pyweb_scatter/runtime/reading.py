@@ -1,25 +1,38 @@
 """Bringing values back from the GPU, and waiting for it."""
 
-from collections.abc import Awaitable, Coroutine, Iterator, Sequence
+import time
+import warnings
+from collections.abc import Coroutine, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import Any, TypeVar
+from math import prod
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .. import js_bridge
-from ..planner.forms import dense_form
-from . import pending, session
-from .launch import address_of, store
-from .session import Session
-from .values import Operand, Storage, whole
+from ..errors import BadValueError, WaitingWarning
+from ..planner.forms import check_size, is_dense
+from . import facts, session
+from .context import Context, address_of
+from .nodes import Node, constant_in, value_of_scalar
+from .sites import users_frame
 
-_T = TypeVar("_T")
+READ_INSTEAD = "read a DeviceArray y with `await y.numpy()`"
 
-reads = 0
-failures_raised = 0
+_NEIGHBOURHOOD_BYTES = 256 << 10
+"""Reading one element brings this many around it, which takes no longer."""
+_MOST_COPIED_BYTES = 64 << 20
+"""Reading one beyond those brings this many."""
+_COMPARISONS = {"less", "less_equal", "greater", "greater_equal", "equal", "not_equal"}
+_MANY_WAITS = 100
+_PAUSE_SECONDS = 0.1
+"""Waits that are further apart are not what makes a program slow."""
+
 _forbidden = ContextVar("reads_forbidden", default=False)
+_waits: dict[tuple[str, int], tuple[int, float]] = {}
+"""For a line of the user's: how often it has waited in a row, and when it last did."""
 
 
 @contextmanager
@@ -35,78 +48,164 @@ def forbid_reads() -> Iterator[None]:
         _forbidden.reset(token)
 
 
-def read(x: Operand, quiet: bool = False) -> Coroutine[Any, Any, NDArray[Any]]:
-    """Starts to read `x` as it is now. A `quiet` read leaves a failure for the next one."""
-    return _when_done(*_start(x, quiet))
+def can_wait() -> bool:
+    is_rehearsal = isinstance(session.active, session.Rehearsal)
+    return not (_forbidden.get() or is_rehearsal) and js_bridge.can_block()
 
 
-def _start(x: Operand, quiet: bool) -> tuple[list[js_bridge.Read], NDArray[Any]]:
-    """What to wait for, and the array that is full by then."""
-    global reads
-    check_allowed()
-    storage = x.storage
-    if not isinstance(store(storage).session, Session):
-        raise ValueError("op reads from the GPU; expected one that `explain` can plan unseen")
-    assert isinstance(storage.session, Session)
-    connection = storage.session.connection
-    result = np.empty(x.form.shape, x.form.dtype)
-    address, waits = address_of(result), []
-    if not x.form.dense:
-        x = whole(store(Storage(storage.session, dense_form(x.form), "after", (x,))))
-    if storage.changed and not quiet:
-        # This read will raise a failed write once, and so must whatever was computed from it.
-        if storage.session is session.active:
-            pending.detach_readers(storage)
-        if x.storage is not storage:
-            waits.append(connection.read(storage.handle, address, 0, result))
-    start = x.offset * result.itemsize
-    waits.append(
-        connection.read(x.storage.handle, address, result.nbytes, result, start=start, quiet=quiet)
-    )
-    reads += 1
-    return waits, result
+def read(node: Node, quiet: bool = False) -> Coroutine[Any, Any, NDArray[Any]]:
+    """Starts to read. A `quiet` read leaves a failure for the next one."""
+    if (known := constant_in(node)) is not None:
+        return _ready(np.array(known))
+    _check_allowed(node)
+    return _Wait(node.home, *_start(node, quiet)).result()
 
 
-def wait_for(x: Operand, what: str, instead: str) -> NDArray[Any]:
-    """Reads `x`, and blocks. Where that cannot be, the error says to do `what` by `instead`."""
-    check_allowed()
-    if isinstance(store(x.storage).session, Session) and not js_bridge.can_block():
+def wait_for(
+    node: Node, what: str, instead: str = READ_INSTEAD, quiet: bool = False
+) -> NDArray[Any]:
+    """Reads, and blocks. Where that cannot be, the error says to do `what` by `instead`."""
+    if (known := constant_in(node)) is not None:
+        return np.array(known)
+    _check_allowed(node)
+    if not js_bridge.can_block():
         raise RuntimeError(
             f"{what} must wait for the GPU, and Python cannot wait here (no JSPI, or a "
-            f"synchronous callback); {instead}"
+            f"synchronous callback); {instead}. A widget's callback can wait if it has "
+            "`@pyweb_scatter.callback` directly above it"
         )
-    waits, result = _start(x, quiet=False)
-    with _counting_failures():
-        for wait in waits:
-            wait.block()
-    return result
+    if not (node.shape or quiet) and (element := _element(node)) is not None:
+        return np.array(element)
+    return _block(node, quiet)
 
 
 def synchronize() -> Coroutine[Any, Any, None]:
     """Waits for the work asked for so far, and raises the earliest failure not yet raised."""
-    if session.active and not session.active.connection.was_lost:
-        pending.finish()
-    return _when_done([session.synchronize()], None)
+    if not (context := session.active):
+        return session.init()
+    connection = session.connection_of(context)
+    if not connection.was_lost:
+        context.flush(finish=True)
+    return _Wait(context, connection.synchronize(), None).result()
 
 
-def check_allowed() -> None:
-    """Raises inside `forbid_reads()`."""
+class _Wait:
+    """Tells the context what a read has shown, and turns what kernels found into errors."""
+
+    def __init__(self, context: Context, read: js_bridge.Read, result: Any) -> None:
+        self._context, self._read, self._result = context, read, result
+        self._epoch = context.doubts.start_read()
+
+    async def result(self) -> Any:
+        with self._ending():
+            await self._read
+        return self._result
+
+    def block(self) -> Any:
+        with self._ending():
+            self._read.block()
+        return self._result
+
+    @contextmanager
+    def _ending(self) -> Iterator[None]:
+        context, failure = self._context, None
+        try:
+            yield
+        except BadValueError as found:
+            failure = context.sites.error_of(found)
+        except MemoryError:
+            context.kept.drop()
+            raise
+        context.doubts.end_read(self._epoch, session.connection_of(context).failures_heard)
+        if failure:
+            raise failure
+
+
+async def _ready(values: NDArray[Any]) -> NDArray[Any]:
+    return values
+
+
+def _check_allowed(node: Node) -> None:
     if _forbidden.get():
         raise RuntimeError("this reads from the GPU, inside `forbid_reads()`")
+    session.connection_of(session.active or node.home, "op reads from the GPU, inside `explain`")
+    session.connection_of(node.home, "this array was made inside `explain`")
 
 
-async def _when_done(waits: Sequence[Awaitable[None]], result: _T) -> _T:
-    with _counting_failures():
-        for wait in waits:
-            await wait
+def _range_of(node: Node) -> tuple[Node, int]:
+    """An array in which the elements of `node` lie in order, and where they start in it."""
+    if node.kind.op == "view" and len(node.args) == 1:
+        (source,), (offset, *rest) = node.args, node.numbers
+        gets_buffer = source.buffer or source.kind.op in ("write", "overwrite", "kernel")
+        if gets_buffer and is_dense(node.shape, tuple(rest[len(node.shape) :])):
+            return source, offset
+    return node, 0
+
+
+def _start(node: Node, quiet: bool) -> tuple[js_bridge.Read, NDArray[Any]]:
+    check_size("the result", node.dtype, node.shape, node.home.limits)
+    result = np.empty(node.shape, node.dtype)
+    source, offset = _range_of(node)
+    return _download(source, offset * result.itemsize, result, quiet), result
+
+
+def _download(source: Node, start: int, into: NDArray[Any], quiet: bool) -> js_bridge.Read:
+    context = source.home
+    if not source.buffer:
+        context.flush(source)
+    assert source.buffer
+    context.reads += 1
+    return session.connection_of(context).read(
+        source.buffer.handle, address_of(into), into.nbytes, into, start=start, quiet=quiet
+    )
+
+
+def _block(node: Node, quiet: bool = False) -> NDArray[Any]:
+    if prod(node.shape) == 1 and not quiet:
+        _count_wait()
+    result: NDArray[Any] = _Wait(node.home, *_start(node, quiet)).block()
     return result
 
 
-@contextmanager
-def _counting_failures() -> Iterator[None]:
-    global failures_raised
-    try:
-        yield
-    except Exception:
-        failures_raised += 1
-        raise
+def _element(node: Node) -> Any:
+    """For `x[i]` and `x[i] > c`: the value, from a copy of x that serves its neighbours too."""
+    if node.kind.op == "scalar":
+        return value_of_scalar(node)
+    if node.kind.op in _COMPARISONS:
+        if all(arg.words or _range_of(arg)[0] is not arg for arg in node.args):
+            values = map(
+                np.ndarray.astype, map(np.array, map(_element, node.args)), node.kind.detail
+            )
+            return getattr(np, node.kind.op)(*values)
+        return None
+    source, offset = _range_of(node)
+    if source is node:
+        return None
+    start, itemsize = offset * node.dtype.itemsize, node.dtype.itemsize
+    first, copy = facts.recall(source, "copy") or (0, np.empty(0, np.uint8))
+    if not first <= start < first + len(copy):
+        _count_wait()
+        size = _MOST_COPIED_BYTES if len(copy) else _NEIGHBOURHOOD_BYTES
+        first = start - start % size
+        copy = np.empty(min(size, prod(source.shape) * source.dtype.itemsize - first), np.uint8)
+        _Wait(source.home, _download(source, first, copy, False), None).block()
+        facts.remember(source, "copy", (first, copy))
+    return copy[start - first :][:itemsize].view(node.dtype)[0]
+
+
+def _count_wait() -> None:
+    frame, now = users_frame(), time.monotonic()
+    line = frame.f_code.co_filename, frame.f_lineno
+    count, last = _waits.pop(line, (0, now))
+    if count < _MANY_WAITS and now - last > _PAUSE_SECONDS:
+        count = 0
+    _waits[line] = count + 1, now
+    if len(_waits) > 1024:
+        del _waits[next(iter(_waits))]
+    if count + 1 == _MANY_WAITS:
+        message = (
+            f"line {line[1]} has waited for the GPU {_MANY_WAITS} times in a row, for one value "
+            "each time. Work on whole arrays, choosing with `where` instead of `if`; test for "
+            "convergence only every few steps; or loop over `numpy.asarray(x)`, which waits once"
+        )
+        warnings.warn_explicit(message, WaitingWarning, *line)

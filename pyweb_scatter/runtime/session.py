@@ -1,59 +1,87 @@
-"""The current device: starting it, and its cache of plans."""
+"""The context that calls go to, and starting one."""
 
 import asyncio
-from collections.abc import Awaitable, Sequence
-from copy import deepcopy
-from typing import Any
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, Protocol
 
-from .. import js_bridge, tuning
+from .. import js_bridge
 from ..errors import WebGPUUnavailableError
-from ..js_bridge import settings
-from ..planner.call import Call
+from ..planner.plan import Limits
 from ..planner.render import parse_templates
+from .backends import DryRun
+from .context import Context
+from .nodes import Buffer, Node, stored
+
+active: Context | None = None
+_starting = asyncio.Lock()
 
 
-class Session:
-    def __init__(self, connection: js_bridge.Connection) -> None:
-        self.connection = connection
-        self.limits = connection.limits
-        # Two generations, because a hit then hashes the call only once.
-        self._recent: dict[Call, int] = {}
-        self._older: dict[Call, int] = {}
-        self._tuning = tuning.current
-
-    def queue(
-        self, call: Call, outputs: Sequence[int], inputs: Sequence[int], words: Sequence[int]
-    ) -> Sequence[int]:
-        """As `Connection.run`, for a call whose arrays are all in buffers."""
-        global made_bytes
-        made_bytes += call.results[0].nbytes
-        return self.connection.run(self.prepare(call), outputs, inputs, words)
-
-    def prepare(self, call: Call) -> int:
-        """The handle of the call's plan. Run it before preparing another."""
-        if self._tuning is not tuning.current:
-            self._tuning = tuning.current
-            self._age_plans()
-            self._age_plans()
-        handle = self._recent.get(call)
-        if handle is None:
-            handle = self._older.pop(call, 0) or self.connection.add_plan(call.plan(self.limits))
-            if 2 * len(self._recent) >= settings.current.most_plans:
-                self._age_plans()
-            self._recent[call] = handle
-        return handle
-
-    def _age_plans(self) -> None:
-        """Drops the plans that have not been used since the last time."""
-        for handle in self._older.values():
-            self.connection.drop_plan(handle)
-        self._older, self._recent = self._recent, {}
+class Holder(Protocol):
+    node: Node
 
 
-active: Session | None = None
-made_bytes = 0
-"""The size of all results so far: a clock that runs with the use of memory."""
-_starting: asyncio.Lock | None = None
+class Rehearsal(Context):
+    """A dry run's context. Arrays from outside take part as stand-ins, and stay unchanged."""
+
+    def __init__(self, limits: Limits) -> None:
+        self.dry_run = DryRun(limits)
+        self.originals: list[tuple[Holder, Node]] = []
+        super().__init__(self.dry_run)
+
+    def stand_in(self, holder: Holder) -> None:
+        original = holder.node
+        self.originals.append((holder, original))
+        holder.node = stored(original.dtype, original.shape, Buffer(self.backend, 0), self)
+        holder.node.bounds = original.bounds
+
+
+def current() -> Context:
+    if active is None:
+        js_bridge.require_browser()
+        if not js_bridge.can_block():
+            raise WebGPUUnavailableError(
+                "the GPU is not started, and Python cannot wait for it here (no JSPI, or a "
+                "synchronous callback); call `await pyweb_scatter.init()` first"
+            )
+        js_bridge.block_on(init())
+    assert active
+    return active
+
+
+def admit(holder: Holder, name: str) -> None:
+    """For an array that belongs to another context than the current one."""
+    if isinstance(active, Rehearsal):
+        return active.stand_in(holder)
+    connection = connection_of(holder.node.home, f"{name} was made inside `explain`")
+    if connection.was_lost:
+        raise connection.lost_error()
+    raise ValueError(
+        f"{name} is on the device from before `init(device=...)`; expected an array on the "
+        "current one, which `asarray(await array.numpy())` gives"
+    )
+
+
+def connection_of(
+    context: Context, complaint: str = "this is inside `explain`"
+) -> js_bridge.Connection:
+    if not isinstance(context.backend, js_bridge.Connection):
+        raise ValueError(f"{complaint}; expected an array with values")
+    return context.backend
+
+
+@contextmanager
+def rehearse() -> Iterator[Rehearsal]:
+    """Inside the block, calls are checked and compiled but not run. It needs no device."""
+    global active
+    outside = active
+    active = rehearsal = Rehearsal(outside.limits if outside else Limits())
+    try:
+        yield rehearsal
+    finally:
+        active = outside
+        for holder, original in rehearsal.originals[::-1]:
+            holder.node = original
 
 
 async def init(*, device: Any = None) -> None:
@@ -69,46 +97,18 @@ async def init(*, device: Any = None) -> None:
     Raises:
         WebGPUUnavailableError: With the reason, and what to do about it.
     """
-    global active, _starting
-    _starting = _starting or asyncio.Lock()
+    global active
     async with _starting:
-        if (
-            active
-            and (device is None or device == active.connection.device)
-            and not await active.connection.is_lost()
-        ):
+        old = active and connection_of(active)
+        if old and (device is None or device == old.device) and not await old.is_lost():
             return
         connection = await js_bridge.connect(device)
         parse_templates()
-        if active:
-            active.connection.close()
-        active = Session(connection)
-
-
-def current() -> Session:
-    if active is None:
-        js_bridge.require_browser()
-        if not js_bridge.can_block():
-            raise WebGPUUnavailableError(
-                "the GPU is not started, and Python cannot wait for it here (no JSPI, or a "
-                "synchronous callback); call `await pyweb_scatter.init()` first"
-            )
-        js_bridge.block_on(init())
-    assert active
-    return active
-
-
-def synchronize() -> Awaitable[None]:
-    """Waits for the work queued so far, and raises the earliest failure not yet raised."""
-    return active.connection.synchronize() if active else init()
-
-
-def info() -> dict[str, Any]:
-    """Describes the device and the memory in use. docs/api.md lists the keys."""
-    connection = current().connection
-    return deepcopy(connection.facts) | connection.usage()
+        if old:
+            old.close()
+        active = Context(connection)
 
 
 def gpu_device() -> Any:
     """The JavaScript `GPUDevice` that arrays live on, for drawing from their buffers."""
-    return current().connection.device
+    return connection_of(current()).device

@@ -1,78 +1,190 @@
-"""Other forms over the same storage. None of these does any work."""
+"""Memory that arrays share, and the views of it that they are."""
 
-from collections.abc import Sequence
-from functools import lru_cache
 from math import prod
 
-from ..dtypes import Shape
-from ..planner.forms import Form, check_count, form_of
-from .values import Operand
+from ..dtypes import DType, Shape
+from ..planner.forms import dense_strides, is_dense
+from . import session
+from .nodes import Node, kind_of
 
 
-def restride(x: Operand, shape: Shape, strides: Shape, further: int = 0) -> Operand:
-    """`further` moves the first element."""
-    form = form_of(x.form.dtype, shape, strides)
-    return Operand(x.storage, form, x.offset + further if form.size else 0)
+class Memory:
+    """Its `node` has its elements as they are now. A write puts another in its place."""
+
+    __slots__ = ("__weakref__", "node")
+
+    def __init__(self, node: Node) -> None:
+        self.node = node
+
+    @property
+    def nbytes(self) -> int:
+        return prod(self.node.shape) * self.node.dtype.itemsize
+
+    def as_table(self, dtype: DType, shape: Shape) -> "View":
+        """Its first bytes, as a dense array."""
+        return View(self, dtype, shape, dense_strides(shape), 0, True)
 
 
-def transpose(x: Operand, axes: Sequence[int]) -> Operand:
-    shape, strides = x.form.shape, x.form.strides
-    return restride(x, tuple(shape[k] for k in axes), tuple(strides[k] for k in axes))
+class View:
+    """Elements of a memory, from `offset` on. That and the strides count elements of `dtype`."""
+
+    __slots__ = ("dtype", "memory", "offset", "shape", "strides", "writeable")
+    shifts: tuple[tuple["View", int], ...] = ()
+    """See ShiftedView."""
+
+    def __init__(
+        self,
+        memory: Memory,
+        dtype: DType,
+        shape: Shape,
+        strides: Shape,
+        offset: int,
+        writeable: bool,
+    ) -> None:
+        self.memory = memory
+        self.dtype = dtype
+        self.shape = shape
+        self.strides = strides
+        self.offset = offset
+        self.writeable = writeable
+
+    @classmethod
+    def of(cls, node: Node) -> "View":
+        """All of a new memory."""
+        return cls(Memory(node), node.dtype, node.shape, dense_strides(node.shape), 0, True)
+
+    def resolved(self, name: str = "") -> "View":
+        return self
+
+    def restrided(self, shape: Shape, strides: Shape, further: int = 0) -> "View":
+        offset = 0 if 0 in shape else self.offset + further
+        return View(self.memory, self.dtype, shape, strides, offset, self.writeable)
+
+    def moved(self, further: int) -> "View":
+        return self.restrided(self.shape, self.strides, further)
+
+    def shifted(self, position: "View", step: int) -> "View":
+        """Moved by `step` times a single position that is on the GPU."""
+        return ShiftedView(self, (*self.shifts, (position, step)))
+
+    def retyped(self, dtype: DType, shape: Shape, byte_strides: Shape) -> "View":
+        """The same bytes as another dtype."""
+        own, size = self.dtype.itemsize, dtype.itemsize
+        shifts = [(position, step * own) for position, step in self.shifts]
+        used = [step for n, step in zip(shape, byte_strides, strict=True) if n > 1]
+        if any(step % size for step in (self.offset * own, *used, *(step for _, step in shifts))):
+            raise ValueError(
+                f"the elements do not lie at multiples of {size} bytes; expected a copy()"
+            )
+        strides = tuple([step // size for step in byte_strides])
+        view = View(self.memory, dtype, shape, strides, self.offset * own // size, self.writeable)
+        return ShiftedView(view, tuple((x, step // size) for x, step in shifts)) if shifts else view
+
+    @property
+    def ndim(self) -> int:
+        return len(self.shape)
+
+    @property
+    def known_shape(self) -> Shape:
+        return self.shape
+
+    @property
+    def is_prefix(self) -> bool:
+        """Whether its elements lie in order at the start of the memory."""
+        return not self.offset and is_dense(self.shape, self.strides)
+
+    @property
+    def is_whole(self) -> bool:
+        node = self.memory.node
+        return self.is_prefix and self.dtype == node.dtype and prod(self.shape) == prod(node.shape)
+
+    @property
+    def is_shared(self) -> bool:
+        buffer = self.memory.node.buffer
+        return bool(buffer and buffer.is_shared)
+
+    def coincides(self, other: "View") -> bool:
+        """Whether the two are the same elements of the same memory."""
+        return (
+            self.memory is other.memory
+            and not (self.shifts or other.shifts)
+            and (self.offset, self.shape, self.dtype) == (other.offset, other.shape, other.dtype)
+            and (self.strides == other.strides or (self.is_prefix and other.is_prefix))
+        )
+
+    def source(self, name: str = "the array") -> Node:
+        """The memory's node, for use in the current context."""
+        if self.memory.node.home is not session.active:
+            session.admit(self.memory, name)
+        return self.memory.node
+
+    def value(self, name: str = "the array") -> Node:
+        """Its elements as they are now."""
+        return self.laid_over(self.source(name))
+
+    def snapshot(self) -> Node:
+        """The same for a read, which may be from a device that is no longer the current one."""
+        return self.laid_over(self.memory.node)
+
+    def laid_over(self, source: Node) -> Node:
+        shape, strides, dtype = self.shape, self.strides, self.dtype
+        if shape == source.shape and dtype is source.dtype and self.is_prefix:
+            return source
+        kind = kind_of("view", dtype, (len(shape), 1, 0))
+        node: Node = source.home.record(kind, shape, (source,), (self.offset, *shape, *strides))
+        return node
+
+    def write(self, value: Node, name: str = "the destination", in_place: bool = False) -> None:
+        """`value` has this dtype, and broadcasts to this shape.
+
+        Without `in_place`, a write to all of the memory may leave it in another buffer.
+        """
+        old, shape = self.source(name), self.shape
+        context = old.home
+        if shape == old.shape and self.is_whole:
+            kind = kind_of("overwrite", old.dtype, in_place or self.is_shared)
+            self.memory.node = context.record(kind, shape, (old, value))
+        else:
+            kind, numbers = (
+                kind_of("write", old.dtype, len(shape)),
+                (self.offset, *shape, *self.strides),
+            )
+            self.memory.node = context.record(kind, old.shape, (old, value), numbers)
+            context.flush_soon()
 
 
-def broadcast(x: Operand, shape: Shape) -> Operand:
-    """Raises ValueError if `x` does not broadcast to `shape`."""
-    return x if x.form.shape == shape else Operand(x.storage, _broadcast(x.form, shape), x.offset)
+class ShiftedView(View):
+    """A view whose offset only the GPU knows, such as `x[x[:, 0].argmax()]`."""
 
+    def __init__(self, view: View, shifts: tuple[tuple[View, int], ...]) -> None:
+        super().__init__(
+            view.memory, view.dtype, view.shape, view.strides, view.offset, view.writeable
+        )
+        self.shifts = shifts
 
-def reshaped(x: Operand, shape: Shape) -> Operand | None:
-    """None if no strides give that shape, so that it takes a copy."""
-    form = form_of(x.form.dtype, shape) if x.form.dense else _reshaped(x.form, shape)
-    return Operand(x.storage, form, x.offset) if form else None
+    def restrided(self, shape: Shape, strides: Shape, further: int = 0) -> View:
+        return ShiftedView(super().restrided(shape, strides, further), self.shifts)
 
+    @property
+    def is_prefix(self) -> bool:
+        return False
 
-def with_last_axes(x: Operand, count: int) -> Operand:
-    """With `count` more axes of extent 1 at the end."""
-    if not count:
-        return x
-    return restride(x, x.form.shape + (1,) * count, x.form.strides + (0,) * count)
+    def laid_over(self, source: Node) -> Node:
+        is_current = source.home is session.active
+        positions = [x.value() if is_current else x.snapshot() for x, _ in self.shifts]
+        kind = kind_of("view", self.dtype, (self.ndim, 1 + len(positions), 0))
+        node: Node = source.home.record(kind, self.shape, (source, *positions), self._numbers())
+        return node
 
+    def write(self, value: Node, name: str = "the destination", in_place: bool = False) -> None:
+        old = self.source(name)
+        # The positions are stored first, since they may be read from this very memory.
+        known = [
+            old.home.record(kind_of("store", x.dtype), (), (x.value(),)) for x, _ in self.shifts
+        ]
+        kind = kind_of("write", old.dtype, self.ndim)
+        self.memory.node = old.home.record(kind, old.shape, (old, value, *known), self._numbers())
+        old.home.flush_soon()
 
-@lru_cache(1024)
-def picked(form: Form, picks: Shape, axis: int) -> Form:
-    """With axes of stride 0 in the place of one, for indices of shape `picks` to move along it."""
-    shape = form.shape[:axis] + picks + form.shape[axis + 1 :]
-    check_count("the selection", shape)
-    return form_of(
-        form.dtype, shape, form.strides[:axis] + (0,) * len(picks) + form.strides[axis + 1 :]
-    )
-
-
-@lru_cache(1024)
-def _broadcast(form: Form, shape: Shape) -> Form:
-    extra = len(shape) - len(form.shape)
-    if extra < 0 or any(n not in (1, m) for n, m in zip(form.shape, shape[extra:], strict=True)):
-        raise ValueError(f"could not broadcast an array of shape {form.shape} into shape {shape}")
-    check_count("the broadcast", shape)
-    strides = (0 if n == 1 else step for n, step in zip(form.shape, form.strides, strict=True))
-    return form_of(form.dtype, shape, (0,) * extra + tuple(strides))
-
-
-@lru_cache(1024)
-def _reshaped(form: Form, shape: Shape) -> Form | None:
-    # The runs of evenly spaced elements, innermost first. No new axis may straddle two.
-    runs: list[tuple[int, int]] = []
-    for extent, stride in zip(form.shape[::-1], form.strides[::-1], strict=True):
-        if runs and stride == prod(runs[-1]):
-            runs[-1] = runs[-1][0] * extent, runs[-1][1]
-        elif extent != 1:
-            runs.append((extent, stride))
-    strides, left, step = [], 1, 1
-    for extent in shape[::-1]:
-        if left == 1 and extent != 1:
-            left, step = runs.pop(0)
-        if left % extent:
-            return None
-        strides.append(step)
-        left, step = left // extent, step * extent
-    return form_of(form.dtype, shape, tuple(strides[::-1]))
+    def _numbers(self) -> Shape:
+        return (self.offset, *self.shape, *self.strides, *(step for _, step in self.shifts))

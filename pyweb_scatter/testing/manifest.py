@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 
 from .. import tuning
-from ..creation import asarray
 from ..edges import Edges
 from ..explanation import explain, placeholder
 from ..ops import gather, scatter_nd
 from ..planner.library import SHADERS
 from ..planner.render import SUFFIX
 from ..planner.strategies.scatter import STRATEGIES
+from ..primitives import asarray
 from ..version import __version__
 
 

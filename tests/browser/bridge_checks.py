@@ -18,12 +18,12 @@ async def raised(work):
         return f"{type(error).__name__}: {error}"
 
 
-async def main(gather_plan):
-    """The plan takes three rows of one word from four."""
+async def main(gather_program):
+    """The program takes three rows of one word from four."""
     from pyweb_scatter import js_bridge
 
     connection = await js_bridge.connect()
-    plan = connection.add_plan(pickle.loads(gather_plan))
+    program = connection.add_program(pickle.loads(gather_program), 0)
 
     def upload(*words):
         source = array("i", words)
@@ -35,12 +35,14 @@ async def main(gather_plan):
         return list(result)
 
     data = upload(5, 6, 7, 8)
-    good, bad = (connection.run(plan, [0], [upload(3, k, 0), data], [])[0] for k in (-2, 4))
+    good, bad = connection.new_handle(), connection.new_handle()
+    for result, k in (good, -2), (bad, 4):
+        connection.run(program, [upload(3, k, 0), data, result], [], 1)
     assert await asyncio.gather(*(read(good, 3) for _ in range(20))) == [[8, 7, 5]] * 20
     cancelled = asyncio.ensure_future(read(bad, 3))
     await asyncio.sleep(0)
     cancelled.cancel()
-    assert (await raised(read(bad, 3))).startswith("IndexError: index 4 is out of bounds")
+    assert (await raised(read(bad, 3))).startswith("BadValueError")
     assert js_bridge.block_on(read(good, 1)) == [8]
     word = array("i", [0])
     connection.read(good, word.buffer_info()[0], 4, word, start=4).block()

@@ -34,7 +34,7 @@ async def test_attributes_and_reprs():
     assert repr(x) == "DeviceArray(shape=(3, 2), dtype=int16)"
     assert ps.info()["adapter"] in x._repr_html_()
     assert np.asarray(x).tolist() == [[0, 1], [2, 3], [4, 5]]
-    with pytest.raises(ValueError, match=r"shape is \(4, -1\); expected one of 6 elements"):
+    with pytest.raises(ValueError, match=r"array of size 6 into shape \(4, -1\)"):
         x.reshape(4, -1)
 
 
@@ -135,4 +135,6 @@ async def test_a_repeated_call_takes_its_own_arrays_and_keeps_its_checks():
 async def test_a_repeated_call_tells_true_from_one():
     segment = ps.full((), 0)
     for value in (1, True, 1):
-        assert ps.segment_reduce(value, segment, 1).dtype == np.asarray(value).dtype
+        assert (
+            ps.segment_reduce(value, segment, 1, reduction="max").dtype == np.asarray(value).dtype
+        )

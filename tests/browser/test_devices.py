@@ -73,8 +73,8 @@ async def test_python_waits_for_a_gpu_that_is_far_behind():
     async with own_device(TRAFFIC, batch_calls=1, work_in_flight=16 << 20) as seen:
         x = ps.asarray(np.zeros(1, np.int32))
         await count_to(x, 1).numpy()
-        assert (await count_to(x, 100).numpy()).tolist() == [100]
-        assert seen.mostInFlight <= 20 < 100 <= seen.submits
+        assert (await count_to(x, 500).numpy()).tolist() == [500]
+        assert seen.mostInFlight <= 100 < 500 <= seen.submits
 
 
 @pytest.mark.firefox

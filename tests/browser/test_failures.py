@@ -4,20 +4,17 @@ import asyncio
 
 import numpy as np
 import pytest
-from devices import own_device, raise_earlier_failures
+from devices import own_device, raise_earlier_failures, refusing_shaders_with
 from samples import request_device
 
 import pyweb_scatter as ps
 from pyweb_scatter import tuning
-from pyweb_scatter.array import DeviceArray
 from pyweb_scatter.planner.address import Lookup
-from pyweb_scatter.planner.forms import form_of
 from pyweb_scatter.planner.layout import take
-from pyweb_scatter.planner.plan import Kernel
 from pyweb_scatter.planner.strategies.grouping import group
 from pyweb_scatter.planner.strategies.scatter import STRATEGIES
-from pyweb_scatter.runtime import reading, running, session
-from pyweb_scatter.runtime.values import in_buffer
+from pyweb_scatter.primitives.recording import record, record_launch
+from pyweb_scatter.runtime import reading
 
 pytestmark = pytest.mark.webgpu
 
@@ -64,16 +61,18 @@ async def test_a_quiet_read_leaves_the_failure_pending():
     ps.scatter_nd(x, on_gpu([[3]]), 1, out=x)
     for quiet in (True, True, False):
         with pytest.raises(IndexError, match="index 3"):
-            await reading.read(x._operand, quiet)
+            await reading.read(x._value(), quiet)
     assert np.array_equal(await x.numpy(), DATA)
 
 
 async def test_every_output_of_a_plan_carries_its_failure():
     task = Lookup(take((3,), (2,), 0), strict=True)
-    forms = form_of(np.dtype(np.uint32), (2, 2)), form_of(np.dtype(np.uint32), (4,))
-    for output in running.compute_several(group, task, forms, on_gpu([1, 7])._operand):
+    results = [((2, 2), np.dtype(np.uint32)), ((4,), np.dtype(np.uint32))]
+    kernel = ps.DeviceArray(record_launch(group, task, results, [on_gpu([1, 7])], {}, checks=True))
+    outputs = [record("result", x[1], x[0], kernel, detail=k) for k, x in enumerate(results)]
+    for output in outputs:
         with pytest.raises(IndexError, match="index 7"):
-            await DeviceArray(output).numpy()
+            await output.numpy()
 
 
 async def test_a_failure_reaches_all_that_is_computed_from_it_and_nothing_else():
@@ -188,20 +187,14 @@ async def test_out_overlapping_an_input():
 
 
 async def test_a_shader_that_does_not_compile():
-    plan = ps.explain("gather", DATA, [0]).plans[-1]
-    (step,) = plan.passes
-    kernel = Kernel("gather", step.kernel.wgsl + "not WGSL", step.kernel.writable)
-    connection, data, indices = session.active.connection, ps.asarray(DATA), on_gpu([0])
-    handle = connection.add_plan(plan._replace(passes=(step._replace(kernel=kernel),)))
-    for _ in range(2):
-        before = data.copy()
-        handles = [x._operand.storage.handle for x in (indices, data)]
-        (result,) = connection.run(handle, [0], handles, [])
-        broken = DeviceArray(in_buffer(session.active, data[:1]._form, result))
-        for array in (broken.copy(), broken):
-            with pytest.raises(ps.WebGPUError, match='compiling the shader "gather" failed'):
-                await array.numpy()
-        assert np.array_equal(await before.numpy(), DATA)
+    async with own_device(refusing_shaders_with("float32_sin")):
+        data = ps.asarray(DATA)
+        for _ in range(2):
+            before, broken = ps.asarray(DATA) + 1, np.sin(data)
+            for array in (broken.copy(), broken):
+                with pytest.raises(ps.WebGPUError, match=r"compiling the shader .* failed"):
+                    await array.numpy()
+            assert np.array_equal(await before.numpy(), DATA + 1)
 
 
 async def test_blocking_inside_a_synchronous_callback_names_the_way_out():

@@ -167,15 +167,16 @@ async def test_more_failures_than_synchronize_remembers():
 
 async def test_the_numbers_of_calls_wrap_around():
     async with own_device():
-        queue = session.active.connection._bridge.queue
+        queue = session.active.backend._bridge.queue
         queue.calls = 1000
         old = zeros()
         await ps.synchronize()
         queue.calls = 2**32 - 9
         for index in range(5, 9):
             bad(old, index)
-            assert await outcome(add(old).numpy()) == index
+            derived = add(old)
             assert [await outcome(old.numpy()) for _ in range(2)] == [index, [0, 0]]
+            assert await outcome(derived.numpy()) == index
         assert await outcome(ps.synchronize()) is None
 
 

@@ -65,8 +65,11 @@ def test_the_bridge(new_page, blank, webgpu, pyodide):
     shutil.copytree(assets.npm_folder(pyodide), webgpu.runtime.folder / pyodide.spec)
     sources = wheels.files_under(Path(ps.__file__).parent, "pyweb_scatter")
     operands = (placeholder((n,), np.dtype(np.int32)) for n in (4, 3))
-    plan = pickle.dumps(ps.explain("gather", *operands).plans[-1])
-    code = Path(__file__).with_name("bridge_checks.py").read_text() + f"\nawait main({plan!r})"
+    (program,) = ps.explain("gather", *operands).programs
+    code = (
+        Path(__file__).with_name("bridge_checks.py").read_text()
+        + f"\nawait main({pickle.dumps(program)!r})"
+    )
     files = {name: content.decode() for name, content in sources.items()}
     assert run_python(new_page(blank), code, pyodide.spec, (), files) == "passed"
 

@@ -57,14 +57,13 @@ async def test_masked_entries_are_refused():
         lambda: ps.bincount([0, 0, 0], masked, length=1),
         lambda: ps.Edges([0, 0, 0], [0, 0, 0], masked, (1, 1)),
         lambda: ps.reference.gather(masked, [0]),
-        lambda: x + masked,
         lambda: x[masked],
         lambda: x.__setitem__(..., masked),
-        lambda: gpu.sum(masked),
     ):
         with pytest.raises(TypeError, match="filled"):
             call()
     assert await values(ps.asarray(np.ma.array(ROW))) == ROW
+    assert int(gpu.sum(masked)) == masked.sum()
 
 
 @pytest.mark.parametrize("half", [0.5, [0.5], (np.float32(0.5),)], ids=repr)
@@ -113,7 +112,7 @@ async def test_floats_past_an_integer_type_convert_as_on_the_host(dtype):
 async def test_weights_keep_their_range():
     for weights, x in ((np.float32([1e5, 1]), np.float16), (np.float64([1e300, 1]), np.float32)):
         edges, x = ps.Edges([0, 1], [0, 0], weights, (1, 2)), np.array([0, 1], x)
-        assert (edges.reduce(x).dtype, await values(edges.reduce(x))) == (x.dtype, [1])
+        assert (edges.reduce(x).dtype, await values(edges.reduce(x))) == (weights.dtype, [1])
         out = ps.full(1, 2, x.dtype)
         assert await values(edges.reduce(x, initial=out, out=out)) == [3]
 

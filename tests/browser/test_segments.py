@@ -6,10 +6,16 @@ from samples import PAIRS, agree, agree_tuned, assert_matches, positions, values
 
 import pyweb_scatter as ps
 from pyweb_scatter import tuning
+from pyweb_scatter.dtypes import reduced_dtype
 
 pytestmark = pytest.mark.webgpu
 
 REDUCING = [pair for pair in PAIRS if pair[1] != "none"]
+
+
+def exact(x, reduction):
+    """The mean of integers adds them as floats, so any order must give the same sum."""
+    return x % 100 if reduction == "mean" and x.dtype.kind in "iu" else x
 
 
 @pytest.mark.parametrize(("dtype", "reduction"), REDUCING[::2])
@@ -23,7 +29,7 @@ async def test_segment_reduce(dtype, reduction):
         "out_of_bounds": "ignore",
         "into": [None, "other"][seed % 4 // 2],
     }
-    await agree("segment_reduce", rows, ids, 120, **options)
+    await agree("segment_reduce", exact(rows, reduction), ids, 120, **options)
 
 
 @pytest.mark.parametrize("strategy", ["workgroup", "atomic", "sorted"])
@@ -50,9 +56,35 @@ async def test_bincount(length):
         assert np.array_equal(got, np.bincount(ids, given, length))
 
 
+async def test_results_have_numpys_dtypes():
+    narrow, flags = np.uint8([200, 100]), np.array([True, True])
+    for got, expected in (
+        (ps.bincount([0, 0], narrow, length=1), narrow.sum()),
+        (ps.segment_reduce(narrow, [0, 0], 1), narrow.sum()),
+        (ps.segment_reduce(narrow, [0, 0], 1, reduction="mul"), narrow.prod()),
+        (ps.segment_reduce(flags, [0, 0], 1), flags.sum()),
+        (ps.segment_reduce([1, 2], [0, 0], 1, reduction="mean"), np.mean([1, 2])),
+        (ps.Edges([0, 1], [0, 0], shape=(1, 2)).reduce(narrow), narrow.sum()),
+        (ps.Edges([0, 1], [0, 0], [0.5, 2], (1, 2)).reduce([1, 2]), np.float64(4.5)),
+    ):
+        assert (got.dtype, (await got.numpy()).tolist()) == (expected.dtype, [expected])
+
+
+@pytest.mark.parametrize("where", [np.asarray, ps.asarray], ids=["host", "GPU"])
+async def test_a_negative_id_raises_unless_it_is_dropped(where):
+    for call in (
+        lambda **rule: ps.bincount(where([0, -1]), length=2, **rule),
+        lambda **rule: ps.segment_reduce([1, 1], where([0, -1]), 2, **rule),
+        lambda **rule: ps.Edges([0, 0], where([0, -1]), shape=(2, 1), **rule).reduce([1]),
+    ):
+        with pytest.raises(IndexError, match="index -1"):
+            await call().numpy()
+        assert (await call(out_of_bounds="drop").numpy()).tolist() == [1, 0]
+
+
 def graph(rng, count=900, shape=(40, 25)):
     return (
-        positions(rng, (count,), shape[1], "negative"),
+        positions(rng, (count,), shape[1], "uniform"),
         positions(rng, (count,), 30, "zipf"),
         shape,
     )
@@ -72,10 +104,12 @@ async def test_edges_reduce(dtype, reduction):
     )
     x = values(rng, (shape[1], *tail), dtype, kind)
     weights = values(rng, sources.shape, dtype, kind, special=False)
+    x, weights = exact(x, reduction), exact(weights, reduction)
     if reduction == "mul" and x.dtype.kind == "f":
         x = np.sign(x)
+    dtype = reduced_dtype(reduction, x.dtype)
     with np.errstate(all="ignore"):
-        terms = weights.reshape(-1, *(1,) * len(tail)) * x[sources]
+        terms = weights.reshape(-1, *(1,) * len(tail)).astype(dtype) * x[sources]
     edges = ps.Edges(sources, targets, weights, shape)
     if seed % 4 == 1:
         initial, expected = (
@@ -83,7 +117,7 @@ async def test_edges_reduce(dtype, reduction):
             ps.reference.segment_reduce(terms, targets, 40, reduction=reduction),
         )
     else:
-        initial = values(rng, (40, *tail), dtype, kind)
+        initial = values(rng, (40, *tail), dtype.name, kind)
         expected = ps.reference.scatter_nd(initial, targets[:, None], terms, reduction=reduction)
     assert_matches(await edges.reduce(x, reduction, initial).numpy(), expected, reduction)
 
@@ -103,7 +137,7 @@ async def test_edges_with_scalar_and_in_place_initial_and_cast_weights():
 
 async def test_edges_that_are_dropped_or_absent():
     edges = ps.Edges([0, 9, 1, 1], [0, 0, 9, -1], shape=(2, 2), out_of_bounds="ignore")
-    assert (await edges.reduce([4, 6], "mean").numpy()).tolist() == [4, 6]
+    assert (await edges.reduce([4, 6], "mean").numpy()).tolist() == [4, 0]
     nothing = ps.Edges([], [], np.zeros(0, np.float32), shape=(2, 0))
     assert (await nothing.reduce(np.zeros((0, 1)), "max").numpy()).tolist() == [[0], [0]]
 

@@ -11,6 +11,7 @@ from samples import PAIRS, agree, positions, request_device, rows_problem, value
 import pyweb_scatter as ps
 from pyweb_scatter import tuning
 from pyweb_scatter.runtime import session
+from pyweb_scatter.runtime.context import Context
 from pyweb_scatter.tuning import STRATEGIES
 
 pytestmark = pytest.mark.webgpu
@@ -37,12 +38,17 @@ async def forced(strategy, name, *arrays, changes=None, into=None, **options):
 
 @contextmanager
 def limited(**changes):
-    limits = session.active.limits
-    session.active.limits = limits._replace(**changes)
+    """Works in a context of its own, whose programs are compiled for those limits."""
+    usual = session.active
+    connection, limits = usual.backend, usual.limits
+    usual.flush()
+    connection.limits = limits._replace(**changes)
+    session.active = Context(connection)
+    session.active.kept, connection.on_crowded = usual.kept, usual.kept.drop
     try:
         yield
     finally:
-        session.active.limits = limits
+        session.active, connection.limits = usual, limits
 
 
 @pytest.mark.parametrize(("dtype", "reduction"), PAIRS)
@@ -140,13 +146,10 @@ async def test_folded_grids(strategy):
 
 async def test_swept_gathers():
     rng = np.random.default_rng(3)
-    data, indices = values(rng, (9, 2047), "int32"), positions(rng, (14, 2047), 9, "outside")
-    options = {"out_of_bounds": "ignore"}
+    data, indices = values(rng, (9, 2047), "int32"), positions(rng, (14, 2047), 9, "negative")
     with tuning.override(far_accesses=1, far_bytes=16, sweep_window=30000):
-        assert (
-            "window" in ps.explain("gather_elements", data, indices, **options).passes[0].uniforms
-        )
-        await agree("gather_elements", data, indices, **options)
+        assert "window" in ps.explain("gather_elements", data, indices).passes[0].uniforms
+        await agree("gather_elements", data, indices)
 
 
 @pytest.mark.parametrize("slots", [255, 257, 70_000, 2**24 + 1])

@@ -1,0 +1,32 @@
+"""The few operations on arrays from which all others are made.
+
+They take arguments that have been checked, and axes that are not negative. Each only records its
+work, unless it says that it waits. NotImplementedError means that the GPU lacks a dtype.
+"""
+
+from ..runtime.reading import can_wait
+from . import operators as operators
+from .arithmetic import elementwise, make_complex, sort_key, where
+from .checks import bounds, require
+from .gathering import take
+from .indexing import getitem, scatter_at, setitem
+from .making import asarray, broadcast_to, cast, concatenate, copy, full, holds_arrays, iota
+from .masks import nonzero
+from .ordering import argsort, search, sort
+from .products import matmul
+from .reading import adapter_of, can_print, extremes, has_values, read, warn_fallback
+from .recording import launch
+from .reducing import count, reduce
+from .scans import scan
+from .scattering import bincount, segment_reduce
+from .views import part, reinterpret, reshape, shares_base, strided, transpose
+from .writing import assign
+
+__all__ = [
+    "adapter_of", "argsort", "asarray", "assign", "bincount", "bounds", "broadcast_to",
+    "can_print", "can_wait", "cast", "concatenate", "copy", "count", "elementwise", "extremes",
+    "full", "getitem", "has_values", "holds_arrays", "iota", "launch", "make_complex", "matmul",
+    "nonzero", "part", "read", "reduce", "reinterpret", "require", "reshape", "scan", "scatter_at",
+    "search", "segment_reduce", "setitem", "shares_base", "sort", "sort_key", "strided", "take",
+    "transpose", "warn_fallback", "where",
+]  # fmt: skip

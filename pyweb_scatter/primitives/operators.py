@@ -1,0 +1,125 @@
+"""Gives DeviceArray Python's operators."""
+
+from collections.abc import Callable
+from functools import lru_cache
+from inspect import isawaitable
+from typing import Any
+
+import numpy as np
+
+from ..array import DeviceArray
+from ..dtypes import DType
+from .arithmetic import PYTHON_SCALARS, binary, elementwise, where
+from .indexing import getitem, setitem
+from .writing import assign
+
+_Operator = Callable[[DeviceArray, Any], Any]
+
+_ARITHMETIC = {
+    "add": np.add, "sub": np.subtract, "mul": np.multiply, "truediv": np.divide,
+    "floordiv": np.floor_divide, "mod": np.remainder, "pow": np.power,
+    "lshift": np.left_shift, "rshift": np.right_shift,
+    "and": np.bitwise_and, "or": np.bitwise_or, "xor": np.bitwise_xor,
+}  # fmt: skip
+_COMPARISONS = {
+    "lt": np.less, "le": np.less_equal, "gt": np.greater, "ge": np.greater_equal,
+    "eq": np.equal, "ne": np.not_equal,
+}  # fmt: skip
+_UNARY = {"neg": np.negative, "pos": np.positive, "abs": np.absolute, "invert": np.invert}
+_BUILT_IN = (int, float, complex, list, tuple, range)
+_DIRECT = PYTHON_SCALARS | {DeviceArray}
+
+
+def _forward(ufunc: np.ufunc) -> _Operator:
+    apply = elementwise if ufunc is np.power else binary
+
+    def method(self: DeviceArray, other: Any) -> Any:
+        if type(other) in _DIRECT:
+            try:
+                return apply(ufunc, self, other)
+            except NotImplementedError:
+                pass
+        return _by_numpy(ufunc, other, self, other)
+
+    return method
+
+
+def _reflected(ufunc: np.ufunc) -> _Operator:
+    apply = elementwise if ufunc is np.power else binary
+
+    def method(self: DeviceArray, other: Any) -> Any:
+        if type(other) in _DIRECT:
+            try:
+                return apply(ufunc, other, self)
+            except NotImplementedError:
+                pass
+        return _by_numpy(ufunc, other, other, self)
+
+    return method
+
+
+def _in_place(ufunc: np.ufunc) -> _Operator:
+    forward = _forward(ufunc)
+
+    def method(self: DeviceArray, other: Any) -> Any:
+        if self._node and not self._node.shape:
+            return NotImplemented  # A scalar. Python goes on to the plain operator.
+        if (result := forward(self, other)) is NotImplemented:
+            return result
+        if result.dtype != self.dtype:
+            _check_output(result.dtype, self.dtype)
+        if result.ndim != self.ndim:
+            raise ValueError(
+                f"the result has shape {result.shape}; expected {self.shape}, in place"
+            )
+        assign(self, result)
+        return self
+
+    return method
+
+
+def _by_numpy(ufunc: np.ufunc, other: Any, *args: Any) -> Any:
+    """NumPy's ufunc hands the call to numpy/ufuncs.py, which takes arguments of any kind."""
+    if isinstance(other, np.generic | bool) and np.result_type(other).kind in "biufc":
+        try:
+            return elementwise(ufunc, *args)
+        except NotImplementedError:
+            pass
+    if ufunc in (np.equal, np.not_equal) and (other is None or isinstance(other, str | bytes)):
+        answer = ufunc is np.not_equal  # No number equals these.
+        return where(args[0], answer, answer)
+    is_known = isinstance(other, _BUILT_IN) or hasattr(other, "__array__") or isawaitable(other)
+    declines = getattr(other, "__array_ufunc__", True) is None
+    return ufunc(*args) if is_known and not declines else NotImplemented
+
+
+@lru_cache(256)
+def _check_output(given: DType, wanted: DType) -> None:
+    """Raises what NumPy would, if a result does not cast to the dtype of its `out`."""
+    np.maximum.resolve_dtypes((given, given, wanted))
+
+
+def _power(self: DeviceArray, exponent: Any) -> Any:
+    if type(exponent) is int and exponent == 2 and self.dtype.kind == "b":
+        return elementwise(np.square, self)  # int8, unlike `power`'s result.
+    return _general_power(self, exponent)
+
+
+def _unary(ufunc: np.ufunc) -> Callable[[DeviceArray], DeviceArray]:
+    return lambda self: elementwise(ufunc, self)
+
+
+_general_power = _forward(np.power)
+_OPERATORS: dict[str, Callable[..., Any]] = {
+    **{name: _forward(ufunc) for name, ufunc in (_ARITHMETIC | _COMPARISONS).items()},
+    **{f"r{name}": _reflected(ufunc) for name, ufunc in _ARITHMETIC.items()},
+    **{f"i{name}": _in_place(ufunc) for name, ufunc in _ARITHMETIC.items()},
+    **{name: _unary(ufunc) for name, ufunc in _UNARY.items()},
+    "pow": _power,
+    "divmod": lambda self, other: (self // other, self % other),
+    "rdivmod": lambda self, other: (other // self, other % self),
+    "getitem": getitem,
+    "setitem": setitem,
+}
+for _name, _method in _OPERATORS.items():
+    setattr(DeviceArray, f"__{_name}__", _method)

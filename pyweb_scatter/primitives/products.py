@@ -1,0 +1,51 @@
+"""Matrix products."""
+
+from math import prod
+
+import numpy as np
+
+from ..array import DeviceArray
+from ..dtypes import widened
+from ..planner.forms import MAX_COUNT
+from ..planner.strategies.product import product, suits_tiles
+from .arithmetic import binary, make_complex
+from .making import operand
+from .recording import broadcast_shape, in_memory, launch
+from .reducing import reduce
+from .views import part, spread
+
+
+def matmul(a: DeviceArray, b: DeviceArray) -> DeviceArray:
+    if not (a.ndim and b.ndim):
+        raise ValueError("matmul got shape (); expected rank 1 or more, or `*` for a scalar")
+    if a.shape[-1] != b.shape[-min(b.ndim, 2)]:
+        raise ValueError(
+            f"matmul got shapes {a.shape} and {b.shape}; expected as many columns on the left as "
+            "rows on the right"
+        )
+    if a.dtype != b.dtype or a.itemsize < 4:
+        dtype = np.promote_types(a.dtype, b.dtype)
+        return operand(matmul(*(operand(operand(x, dtype), widened(dtype)) for x in (a, b))), dtype)
+    if b.ndim == 1:
+        return _sum_of_products(a, b, -1)
+    return _sum_of_products(a[:, None], b, -2) if a.ndim == 1 else _of_matrices(a, b)
+
+
+def _of_matrices(a: DeviceArray, b: DeviceArray) -> DeviceArray:
+    batch = broadcast_shape(a.shape[:-2], b.shape[:-2])
+    (rows, depth), columns = a.shape[-2:], b.shape[-1]
+    terms = prod(n or 1 for n in (*batch, rows, depth, columns))
+    if not (a.size and b.size) or (terms <= MAX_COUNT and not suits_tiles(rows, depth, columns)):
+        return _sum_of_products(a[..., None], b[..., None, :, :], -2)
+    if a.dtype.kind == "c":
+        (p, q), (r, s) = ((part(x, 0), part(x, 1)) for x in map(in_memory, (a, b)))
+        real = binary(np.subtract, _of_matrices(p, r), _of_matrices(q, s))
+        return make_complex(real, binary(np.add, _of_matrices(p, s), _of_matrices(q, r)))
+    # A kernel reads each element once for every tile that it touches.
+    sides = [spread(in_memory(x), (*batch, *x.shape[-2:])) for x in (a, b)]
+    return launch(product, None, [((*batch, rows, columns), a.dtype)], *sides)[0]
+
+
+def _sum_of_products(a: DeviceArray, b: DeviceArray, axis: int) -> DeviceArray:
+    terms = binary(np.multiply, a, b)
+    return reduce("add", terms, (terms.ndim + axis,))

@@ -1,0 +1,118 @@
+"""The ways in which the other primitives add a node to the graph."""
+
+from collections.abc import Hashable, Sequence
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from .. import tuning
+from ..array import DeviceArray
+from ..compiler.graph import Launch
+from ..dtypes import DType, Shape
+from ..planner.call import Strategy
+from ..planner.forms import broadcast, check_count, check_size, form_of
+from ..runtime import session
+from ..runtime.nodes import Kind, Node, kind_of, scalar
+from .selections import selected, uncompacted
+
+BOOL, INT32, INTP = np.dtype(np.bool_), np.dtype(np.int32), np.dtype(np.intp)
+_LARGE_SIZE = 1 << 18
+"""A launch over this many elements is worth starting by itself."""
+
+
+def record(
+    op: str, dtype: DType, shape: Shape, *args: DeviceArray, detail: Any = None, numbers: Shape = ()
+) -> DeviceArray:
+    """runtime/nodes.py says what `detail` and `numbers` are for each op."""
+    context = session.current()
+    nodes = tuple([x._value() for x in args])
+    return DeviceArray(context.record(kind_of(op, dtype, detail), shape, nodes, numbers))
+
+
+def record_elementwise(kind: Kind, *args: DeviceArray) -> DeviceArray:
+    """The arguments broadcast, and selections stay as they are."""
+    if found := uncompacted(args):
+        mask, values = found
+        return selected(mask, record_elementwise(kind, *values))
+    context = session.current()
+    nodes = tuple([x._value() for x in args])
+    return DeviceArray(context.record(kind, broadcast_shape(*[x.shape for x in nodes]), nodes))
+
+
+@lru_cache(4096)
+def broadcast_shape(*shapes: Shape) -> Shape:
+    shape = broadcast(*shapes)
+    check_count("the result", shape)
+    return shape
+
+
+def constant(value: Any, dtype: DType) -> DeviceArray:
+    return DeviceArray(scalar(value, dtype))
+
+
+def site(error: type[Exception] = IndexError, message: str = "") -> DeviceArray:
+    """The number by which a kernel's failure finds the user's line."""
+    return constant(session.current().sites.here(error, message), INT32)
+
+
+def in_memory(x: DeviceArray) -> DeviceArray:
+    """For a kernel that reads each element many times: they are computed once, beforehand."""
+    node = under = x._value()
+    if node.kind.op == "view" and len(node.args) == 1:
+        under = node.args[0]
+    if under.buffer or under.kind.op in ("kernel", "result", "write", "store", "scalar"):
+        return DeviceArray(node)
+    return record("store", node.dtype, node.shape, DeviceArray(node))
+
+
+def launch(
+    strategy: Strategy,
+    task: Hashable,
+    results: Sequence[tuple[Shape, DType]],
+    *operands: DeviceArray,
+    **buffers: DeviceArray,
+) -> list[DeviceArray]:
+    """Calls one of the planner's strategies, which makes arrays of the given shapes and dtypes.
+
+    Pending work on `operands` fuses into its kernels. `buffers` are bound as they are, by name.
+    """
+    kernel = DeviceArray(record_launch(strategy, task, results, operands, buffers))
+    made = [kernel]
+    if len(results) > 1:
+        made = [record("result", x[1], x[0], kernel, detail=k) for k, x in enumerate(results)]
+    start_soon(*operands, kernel)
+    return made
+
+
+def record_launch(
+    strategy: Strategy,
+    task: Hashable,
+    results: Sequence[tuple[Shape, DType]],
+    operands: Sequence[DeviceArray],
+    buffers: dict[str, DeviceArray],
+    *,
+    checks: bool = False,
+    role: str = "",
+    target: DeviceArray | None = None,
+) -> Node:
+    """See `Launch` for the keywords. With a `target`, the node is that array's next value."""
+    context = session.current()
+    for shape, dtype in results:
+        check_size("the result", dtype, shape, context.limits)
+    nodes = [x._value() for x in (*operands, *buffers.values(), *([site()] if checks else []))]
+    forms = tuple([form_of(dtype, shape) for shape, dtype in results])
+    shapes = tuple([x.shape for x in nodes[: len(operands)]])
+    call = Launch(strategy, task, forms, shapes, tuple(buffers), tuning.current, checks, role)
+    if target is not None:
+        nodes.append(target._value())
+    like = nodes[-1] if role else forms[0]
+    node = context.record(kind_of("kernel", like.dtype, call), like.shape, tuple(nodes))
+    if checks:
+        context.owe(node)
+    return node
+
+
+def start_soon(*arrays: DeviceArray) -> None:
+    """After a launch on these arrays. Small ones are gathered, and sent together."""
+    session.current().flush_soon(at_once=any(x.size >= _LARGE_SIZE for x in arrays))

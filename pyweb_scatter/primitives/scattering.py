@@ -1,0 +1,188 @@
+"""Scatters: into a part of an array, onto a copy of it, or by id into a new one."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import lru_cache
+from math import gcd, prod
+
+from ..array import DeviceArray
+from ..dtypes import Shape, check_reduction
+from ..planner import layout
+from ..planner.address import Lookup, lookup_of
+from ..planner.call import Strategy
+from ..planner.forms import is_dense
+from ..planner.strategies.scatter import ScatterTask
+from ..planner.strategies.scatter import scatter as strategy
+from ..runtime.views import View
+from .arithmetic import where
+from .checks import are_in_range, checked
+from .gathering import Index, moves_of, places, position
+from .making import operand
+from .recording import INT32, INTP, constant, record_launch, start_soon
+from .selections import full_values, selection_in, uncompacted
+from .views import spread, with_last_axes
+
+task_of = lru_cache(1024)(ScatterTask)
+_is_deterministic = ContextVar("deterministic", default=False)
+
+
+@contextmanager
+def deterministic() -> Iterator[None]:
+    """Inside the block, every scatter of floats gives the same bits on every run.
+
+    That covers `np.add.at`, `np.bincount` and the like, which have no keyword for it.
+    """
+    token = _is_deterministic.set(True)
+    try:
+        yield
+    finally:
+        _is_deterministic.reset(token)
+
+
+def scatter_rows(
+    lookup: Lookup,
+    indices: DeviceArray,
+    updates: DeviceArray,
+    reduction: str,
+    old: DeviceArray | Shape,
+    out: DeviceArray | None = None,
+    deterministic: bool = False,
+    unique: bool = False,
+) -> DeviceArray:
+    """Every scatter comes here. It starts from the `old` values, or from none for a shape."""
+    rows, strict, wraps = lookup
+    shortest = min([axis.size for axis in rows.axes], default=0)
+    if strict and not rows.window and are_in_range(indices, shortest, wraps):
+        lookup = lookup_of(rows, False, wraps)
+    task = task_of(lookup, reduction, "", deterministic or _is_deterministic.get(), unique)
+    return launch_onto(old, out, strategy, task, indices, updates)
+
+
+def launch_onto(
+    old: DeviceArray | Shape,
+    out: DeviceArray | None,
+    method: Strategy,
+    task: ScatterTask,
+    *operands: DeviceArray,
+    **buffers: DeviceArray,
+) -> DeviceArray:
+    """Runs a strategy that takes a ScatterTask. Its last operand is the updates."""
+    view = None if out is None else out._view("out", writes=True)
+    role = "overwrites" if view and view.is_whole else ""
+    if isinstance(old, DeviceArray):
+        if (
+            view
+            and view.is_prefix
+            and (old is out or (not old._node and old._view().coincides(view)))
+        ):
+            task, role = _onto(task, "out"), "updates"
+        else:
+            task, buffers["data"] = _onto(task, "data"), old
+        old = old.shape
+    results, checks = [(old, operands[-1].dtype)], task.lookup.strict
+    if view and role:
+        target = DeviceArray(view.source("out"))
+        view.memory.node = record_launch(
+            method, task, results, operands, buffers, checks=checks, role=role, target=target
+        )
+    else:
+        result = DeviceArray(record_launch(method, task, results, operands, buffers, checks=checks))
+        if view:
+            view.write(result._value(), "out", in_place=True)
+    out = result if out is None else out
+    start_soon(*operands, out)
+    return out
+
+
+def scatter_into(
+    view: View,
+    shape: Shape,
+    strides: Shape,
+    indices: Sequence[Index],
+    last_axes: int,
+    updates: DeviceArray,
+    reduction: str,
+    mask: DeviceArray | None = None,
+) -> None:
+    """Changes the elements that `gather` would give, for the indices that a `mask` leaves."""
+    moves = moves_of(view, indices)
+    # Kernels see the whole memory as a table, with rows as wide as the selection allows.
+    row = _widest_row(shape, strides, last_axes, gcd(view.offset, *[step for _, step in moves]))
+    width, rank = prod(row), len(shape) - len(row)
+    table = (view.memory.nbytes // (width * view.dtype.itemsize), *row)
+    rows, steps = shape[:rank], tuple([stride // width for stride in strides[:rank]])
+    if [(node.shape, step) for node, step in moves] == [(rows, width)] and not (
+        view.offset or any(steps)
+    ):
+        slots = DeviceArray(moves[0][0])
+    else:
+        padded = (with_last_axes(DeviceArray(node), last_axes - len(row)) for node, _ in moves)
+        moves = [(x._value(), step // width) for x, (_, step) in zip(padded, moves, strict=True)]
+        slots = places(rows, steps, view.offset // width, moves)
+    if mask is not None:
+        slots = where(with_last_axes(mask, last_axes - len(row)), slots, -1)
+    whole = DeviceArray(None, view.memory.as_table(view.dtype, table))
+    lookup = lookup_of(layout.take(table, rows, 0), False, False)
+    scatter_rows(lookup, slots, spread(updates, shape), reduction, whole, whole)
+
+
+def segment_reduce(
+    values: DeviceArray,
+    ids: DeviceArray,
+    length: int,
+    reduction: str = "add",
+    deterministic: bool = False,
+    *,
+    strict: bool = True,
+    out: DeviceArray | None = None,
+) -> DeviceArray:
+    """`values` is a scalar, or its shape starts with that of `ids`.
+
+    An id outside [0, length) is an error if `strict`. Otherwise its value is left out.
+    """
+    check_reduction(reduction, values.dtype)
+    if (selection := selection_in(ids)) and ids.ndim == 1:
+        flags = selection.mask.flags
+        if length and (terms := full_values(values, flags, max(values.ndim, 1))) is not None:
+            ids = where(flags, selection.values, 0)
+            ids = checked(ids, length, 0, wraps=False) if strict else ids
+            ids, values, strict = (
+                where(flags, position(Index(ids, length, 1), False), -1),
+                terms,
+                False,
+            )
+    shape = (length, *values.shape[ids.ndim :])
+    lookup = lookup_of(layout.take(shape, ids.shape, 0), strict, False)
+    return scatter_rows(lookup, ids, values, reduction, shape, out, deterministic)
+
+
+def bincount(
+    ids: DeviceArray, weights: DeviceArray | None, length: int, drop: bool = False
+) -> DeviceArray:
+    """Counts as intp, or sums in the dtype of `weights`."""
+    if weights is None:
+        return operand(segment_reduce(constant(1, INT32), ids, length, strict=not drop), INTP)
+    are_alike = selection_in(ids) and selection_in(weights) and uncompacted([ids, weights])
+    if not are_alike and weights.shape != ids.shape:
+        raise ValueError(f"weights has shape {weights.shape}; expected {ids.shape}")
+    return segment_reduce(weights, ids, length, strict=not drop)
+
+
+@lru_cache(1024)
+def _onto(task: ScatterTask, old: str) -> ScatterTask:
+    return task._replace(old=old)
+
+
+@lru_cache(1024)
+def _widest_row(shape: Shape, strides: Shape, last_axes: int, step: int) -> Shape:
+    """The most last axes that lie together in memory, and always at a multiple of their size."""
+    for start in range(len(shape) - last_axes, len(shape)):
+        row = shape[start:]
+        if (
+            prod(row)
+            and is_dense(row, strides[start:])
+            and gcd(step, *strides[:start]) % prod(row) == 0
+        ):
+            return row
+    return ()

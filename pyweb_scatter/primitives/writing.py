@@ -1,0 +1,39 @@
+"""Changing all the elements of an array or a view."""
+
+from typing import Any
+
+from ..array import DeviceArray
+from ..dtypes import Shape
+from ..runtime import session
+from ..runtime.nodes import kind_of
+from .arithmetic import where as choose
+from .making import operand
+from .selections import Selection, full_values, selection_in
+from .views import broadcast_strides, reshape, spread
+
+
+def assign(out: DeviceArray, value: Any, where: Any = None, name: str = "the destination") -> None:
+    """`out[...] = value`, or only at the places `where` a mask is true."""
+    value = operand(value, out.dtype, "value")
+    if where is not None:
+        value = choose(where, fitted(value, out.shape), out)
+    selection = selection_in(out)  # Nothing else can refer to the elements of one.
+    if selection and (values := full_values(value, selection.mask.flags, out.ndim)) is not None:
+        out._source = Selection(selection.mask, spread(values, selection.values.shape))
+        return
+    old, new = out._node, value._value("value")
+    if new.shape and new.shape != out.shape:
+        new = fitted(DeviceArray(new), out.shape)._value()
+    if old and old.shape and (context := session.active) and old.home is context:
+        out._node = context.record(kind_of("overwrite", old.dtype, False), old.shape, (old, new))
+    else:
+        out._view(name, writes=True).write(new, name)
+
+
+def fitted(value: DeviceArray, shape: Shape) -> DeviceArray:
+    """An assigned value must broadcast. It may have more axes than `shape`, if of extent 1."""
+    extra = value.ndim - len(shape)
+    if extra > 0 and set(value.shape[:extra]) == {1}:
+        value = reshape(value, value.shape[extra:])
+    broadcast_strides(value.shape, value.shape, shape)
+    return value

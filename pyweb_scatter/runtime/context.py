@@ -1,0 +1,163 @@
+"""A context records nodes for one back end, and decides when they run."""
+
+from collections.abc import Callable, Sequence
+from math import prod
+from typing import Any
+from weakref import ref
+
+from numpy.typing import NDArray
+
+from ..dtypes import Shape
+from ..planner.plan import PerCall, Plan
+from ..planner.program import Program, Step
+from .backends import Backend
+from .bounds import bounds
+from .doubts import Doubts
+from .facts import KeptMemory
+from .nodes import Buffer, Kind, Node, stored
+from .outline import Outline
+from .programs import Compiled, ProgramCache
+from .sites import Sites, users_frame
+
+_SOME_NODES = 32
+"""From this many on, a launch is a good place to flush: the GPU should not wait for Python."""
+_MANY_NODES = 64
+"""From this many on, a flush comes where the last one did, so that a loop repeats its program."""
+_MOST_NODES = 128
+_MOST_UPLOADED_BYTES = 64 << 20
+"""Pending nodes hold on to what they read."""
+_LEAST_BOUNDED = 16
+"""The range of fewer integers is not worth working out."""
+_COPY_PLAN = Plan("copy", {"out": PerCall(0)}, {}, ())  # type: ignore[dict-item]
+_COPY = Program((Step(_COPY_PLAN, {"data": 0}, ((1, "continues"),), forms=("",)),), 1, {0: 1})
+
+
+class Context:
+    def __init__(self, backend: Backend) -> None:
+        self.backend = backend
+        self.limits = backend.limits
+        self.sites = Sites()
+        self.doubts = Doubts()
+        self.kept = KeptMemory(backend)
+        self.programs = ProgramCache(backend, self.sites)
+        self.reads = 0
+        self._tape: list[ref[Node]] = []
+        """What was recorded since the last flush. What nothing refers to never runs."""
+        self._owed: list[Node] = []
+        """Those that run even so."""
+        self._watchers: list[Callable[[Node], None]] = []
+        self._limit = _MANY_NODES
+        """`record` looks no further until the tape is this long."""
+        self._is_due = False
+        self._last_cut: Any = None
+        self._uploaded_bytes = 0
+        self._copy = 0
+
+    def record(self, kind: Kind, shape: Shape, args: tuple[Node, ...], numbers: Shape = ()) -> Node:
+        node = Node(kind, shape, args, numbers, self)
+        if len(self._tape) < self._limit:
+            self._tape.append(ref(node))
+            return node
+        if self._is_due or self._is_long():
+            self.flush()
+        self._tape.append(ref(node))
+        for watcher in self._watchers:
+            watcher(node)
+        return node
+
+    def owe(self, node: Node) -> None:
+        """Has `node` run even if nothing needs its value."""
+        self._owed.append(node)
+
+    def flush_soon(self, at_once: bool = True) -> None:
+        """Flushes before the next node. The temporaries of this statement are gone by then."""
+        if at_once or len(self._tape) >= _SOME_NODES:
+            self._is_due, self._limit = True, 0
+
+    def watch(self, watcher: Callable[[Node], None]) -> Callable[[], None]:
+        """Shows it each new node, until the function that this returns is called."""
+        self._watchers, self._limit = [*self._watchers, watcher], 0
+
+        def stop() -> None:
+            self._watchers = [other for other in self._watchers if other is not watcher]
+
+        return stop
+
+    def upload(self, array: NDArray[Any]) -> Node:
+        """`array` is dense, and has been copied when this returns."""
+        handle = self.backend.upload(address_of(array), array.nbytes)
+        self._uploaded_bytes += array.nbytes
+        if self._uploaded_bytes > _MOST_UPLOADED_BYTES:
+            self.flush_soon()
+        return stored(array.dtype, array.shape, Buffer(self.backend, handle), self)
+
+    def flush(self, wanted: Node | None = None, finish: bool = False) -> None:
+        """Queues the pending work, but for values that are better computed when they are used.
+
+        `wanted` then has a buffer. With `finish`, so have the results that nothing has used yet.
+        """
+        self._is_due, self._uploaded_bytes = False, 0
+        self._limit = 0 if self._watchers else _MANY_NODES
+        if not (run := self._settle(wanted, finish)):
+            return
+        compiled, buffers, words, overwritten = run
+        for old in overwritten:
+            if node := old():  # Something still needs the values from before the write.
+                self.move_to_copy(node)
+        handles = [buffer.handle for buffer in buffers]
+        self.backend.run(compiled.handle, handles, words, len(compiled.program.steps))
+        del run, buffers
+        self.backend.send_if_due(compiled.is_large or bool(self._watchers))
+
+    def move_to_copy(self, node: Node) -> None:
+        """Gives `node` a buffer of its own, with the values that it has now."""
+        backend, old = self.backend, node.buffer
+        assert old
+        self._copy = self._copy or backend.add_program(_COPY, 1)
+        node.buffer = Buffer(backend, backend.new_handle())
+        node.buffer.doubt = old.doubt
+        nbytes = prod(node.shape) * node.dtype.itemsize
+        backend.run(self._copy, (old.handle, node.buffer.handle), (nbytes,), 1)
+
+    def _settle(
+        self, wanted: Node | None, finish: bool
+    ) -> tuple[Compiled, list[Buffer], Sequence[int], list[ref[Node]]] | None:
+        """Finds the program, and gives its results their buffers. They forget their arguments."""
+        pending = [node for reference in self._tape if (node := reference())]
+        owed, self._owed, self._tape, node = self._owed, [], [], None
+        wanted = None if wanted and wanted.buffer else wanted
+        if not (pending or wanted):
+            return None
+        outline = Outline(pending, wanted, self.doubts)
+        compiled, words = self.programs.find(outline, wanted, finish)
+        del owed
+
+        nodes, inputs, backend = list(outline.positions), outline.inputs, self.backend
+        buffers: list[Any] = [node.buffer for node in inputs]
+        doubt = self.doubts.inherited(buffers) if compiled.doubtful else None
+        for position, slot, kind in compiled.results:
+            node = nodes[position]
+            if slot < len(inputs):
+                buffer = buffers[slot]
+            else:
+                buffers.append(buffer := Buffer(backend, backend.new_handle()))
+            if slot in compiled.doubtful:
+                buffer.doubt = doubt
+            if kind.dtype.kind in "iu" and prod(node.shape) >= _LEAST_BOUNDED:
+                bounds(node)
+            node.settle(kind, buffer)
+        overwritten = [ref(inputs[k]) for k in compiled.overwritten if not buffers[k].is_shared]
+        return compiled, buffers, [*outline.words, *words], overwritten
+
+    def _is_long(self) -> bool:
+        if len(self._tape) < _MANY_NODES:
+            return False
+        frame = users_frame()
+        place = frame.f_code, frame.f_lasti
+        if len(self._tape) >= _MOST_NODES:
+            self._last_cut = place
+        return bool(place == self._last_cut)
+
+
+def address_of(array: NDArray[Any]) -> int:
+    return int(array.__array_interface__["data"][0])
