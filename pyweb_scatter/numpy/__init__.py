@@ -1,27 +1,9 @@
 """NumPy on the GPU: `import pyweb_scatter.numpy as np`.
 
-The functions listed here give NumPy's results as DeviceArrays. Any other name is NumPy's own.
-docs/numpy.md says which calls wait for the GPU, and where results differ.
+Every name of NumPy is here, and is loaded on first use. `homes.py` says which run on the GPU, and
+docs/numpy.md which calls wait for it and where results differ.
 """
 
-from typing import Any
+from .namespaces import namespace
 
-import numpy as _numpy
-
-from . import counting, creation, elementwise, methods, selecting, shapes
-
-_ON_THE_GPU = {
-    name: getattr(module, name)
-    for module in (counting, creation, elementwise, methods, selecting, shapes)
-    for name in module.__all__
-}
-globals().update(_ON_THE_GPU)
-__all__ = sorted({*_numpy.__all__, *_ON_THE_GPU})
-
-
-def __getattr__(name: str) -> Any:
-    return getattr(_numpy, name)
-
-
-def __dir__() -> list[str]:
-    return __all__
+__getattr__, __dir__ = namespace(__name__)

@@ -1,163 +1,158 @@
-"""The ufuncs, `where` and `clip`."""
+"""Element-wise functions that are no ufuncs."""
 
+import operator
 from typing import Any
 
 import numpy as np
 
+from .. import primitives
 from ..array import DeviceArray
-from ..array.base import operand_of
-from ..array.keys import parse, rows_of
-from ..array.operators import argument_of, run_ufunc
-from ..dtypes import DType, check_reduction
-from ..planner.elementwise import OPERATIONS
-from ..runtime import arithmetic
-from ..runtime.arithmetic import apply, cast, loop_for
-from ..runtime.running import assign
-from ..runtime.values import Operand, scalar
-from .destinations import deliver, destination
-
-_REDUCTIONS = {
-    "add": "add",
-    "subtract": "add",
-    "multiply": "mul",
-    "minimum": "min",
-    "maximum": "max",
-}
+from ..primitives import asarray, elementwise
+from .arguments import common_dtype, operand, truth
+from .positions import nonzero
 
 
-class Ufunc:
-    """One of NumPy's ufuncs, on the GPU. Attributes not defined here are NumPy's own."""
-
-    def __init__(self, ufunc: np.ufunc) -> None:
-        self._ufunc = ufunc
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(object.__getattribute__(self, "_ufunc"), name)
-
-    def __repr__(self) -> str:
-        return f"<ufunc {self.__name__!r} on the GPU>"
-
-    def __call__(
-        self, *arguments: Any, out: Any = None, where: Any = True, **unsupported: Any
-    ) -> Any:
-        ufunc = self._ufunc
-        if unsupported:
-            raise TypeError(
-                f"{ufunc.__name__} got {', '.join(unsupported)}, which is not on the GPU"
-            )
-        if len(arguments) != ufunc.nin:
-            if len(arguments) != ufunc.nargs or out is not None:
-                raise TypeError(
-                    f"{ufunc.__name__} got {len(arguments)} inputs; expected {ufunc.nin}"
-                )
-            arguments, out = arguments[:-1], arguments[-1]
-        result = run_ufunc(ufunc, *map(argument_of, arguments, ("x1", "x2")))
-        return deliver(result, out, ufunc.__name__, _mask(where, out))
-
-    def at(self, a: Any, indices: Any, b: Any = None, /) -> None:
-        """`a[indices] = ufunc(a[indices], b)`, with each repeat of an index counted.
-
-        It is there for add, subtract, multiply, minimum and maximum.
-        """
-        ufunc = self._ufunc
-        if ufunc.__name__ not in _REDUCTIONS:
-            raise TypeError(f"{ufunc.__name__}.at is not on the GPU; {', '.join(_REDUCTIONS)} are")
-        if b is None:
-            raise ValueError(f"{ufunc.__name__}.at needs a second operand")
-        if not isinstance(a, DeviceArray):
-            with destination(a, "a") as target:
-                return self.at(target, indices, b)
-        x, reduction = a._writable("a"), _REDUCTIONS[ufunc.__name__]
-        check_reduction(reduction, a.dtype)
-        updates, selection = _updates(ufunc, b, a.dtype), rows_of(x, indices)
-        if not selection:
-            key = parse(x, indices)
-            if not key.picks:
-                return assign(key.plain, apply(ufunc, key.plain, updates))
-            selection = key.selection()
-        selection.scatter(
-            apply(np.negative, updates) if ufunc is np.subtract else updates, reduction
-        )
-
-
-def _updates(ufunc: np.ufunc, b: Any, dtype: DType) -> Operand:
-    """The second operand of `ufunc.at`, in the dtype of the first."""
-    if type(b) is int and dtype.kind == "f":
-        return scalar(b, dtype)
-    updates = operand_of(b, "b")
-    given = updates.form.dtype
-    if given == dtype and dtype.kind != "b":
-        return updates
-    loop_for(ufunc, scalar(0, dtype), updates)  # NumPy may have no such loop.
-    picks = ufunc in (np.minimum, np.maximum)
-    # NumPy would round after every step, in the order of the updates.
-    rounds = dtype.kind in "iu" and given.kind == "f" and not picks
-    if (rounds and not (type(b) is float and b.is_integer())) or given.kind == "c" != dtype.kind:
-        raise TypeError(f"b has dtype {given}; expected one that casts to {dtype}, the dtype of a")
-    if picks and dtype.kind in "iub" and not np.can_cast(given, dtype):
-        # An update that loses must not wrap round and win.
-        limits = (0, 1) if dtype.kind == "b" else (np.iinfo(dtype).min, np.iinfo(dtype).max)
-        bound = {"max": limits[1]} if ufunc is np.minimum else {"min": limits[0]}
-        updates = DeviceArray(updates).clip(**bound)._usable()
-    return cast(updates, dtype)
-
-
-def _mask(where: Any, out: Any) -> Operand | None:
-    if where is True:
-        return None
-    if out is None:
-        raise TypeError("where is given without out; expected both, or the function `where`")
-    mask = operand_of(where, "where")
-    if mask.form.dtype.kind != "b":
-        raise TypeError(f"where has dtype {mask.form.dtype}; expected bool")
-    return mask
-
-
-def where(condition: Any, x: Any = None, y: Any = None, /) -> Any:
+def where(condition: Any, /, *choices: Any) -> Any:
     """`x` where `condition` is true, and else `y`. With neither, it is `nonzero`."""
-    if x is None and y is None:
-        return DeviceArray._of(condition, "condition").nonzero()
-    if x is None or y is None:
+    if not choices:
+        return nonzero(condition)
+    if len(choices) == 1:
         raise ValueError("either both or neither of x and y should be given")
-    choices = argument_of(x, "x"), argument_of(y, "y")
-    dtype = np.result_type(*(c.form.dtype if isinstance(c, Operand) else c for c in choices))
-    chosen, other = (c if isinstance(c, Operand) else _choice(c, dtype) for c in choices)
-    return DeviceArray(
-        arithmetic.where(operand_of(condition, "condition"), chosen, other, dtype), "array"
-    )
+    return primitives.where(truth(condition), *choices)
 
 
-def _choice(value: complex, dtype: DType) -> Operand:
-    try:
-        return scalar(value, dtype)
-    except OverflowError:  # Some versions of NumPy let it wrap.
-        return scalar(np.where(True, value, np.zeros((), dtype)), dtype)
+def select(condlist: Any, choicelist: Any, default: Any = 0) -> DeviceArray:
+    if len(condlist) != len(choicelist) or not len(condlist):
+        raise ValueError("expected as many choices as conditions, and at least one")
+    conditions, choices = list(map(asarray, condlist)), list(map(operand, [*choicelist, default]))
+    if any(condition.dtype.kind != "b" for condition in conditions):
+        raise TypeError("condlist has an entry that is not of dtype bool")
+    result = asarray(choices[-1], common_dtype(*choices))
+    for condition, choice in zip(conditions[::-1], choices[-2::-1], strict=True):
+        result = primitives.where(condition, choice, result)
+    return result
 
 
 def clip(
-    a: Any,
-    a_min: Any = None,
-    a_max: Any = None,
-    out: Any = None,
-    *,
-    min: Any = None,
-    max: Any = None,
-) -> Any:
+    a: Any, a_min: Any = None, a_max: Any = None, *, min: Any = None, max: Any = None
+) -> DeviceArray:
     """`minimum(maximum(a, a_min), a_max)`. Either bound may be None."""
-    low, high = min if a_min is None else a_min, max if a_max is None else a_max
-    return deliver(DeviceArray._of(a, "a").clip(low, high)._usable(), out, "clip")
+    x, low, high = asarray(a), min if a_min is None else a_min, max if a_max is None else a_max
+    if x.dtype.kind in "iu":  # A Python integer past the dtype's range cuts nothing off.
+        limits = np.iinfo(x.dtype)
+        low = None if type(low) is int and low <= limits.min else low
+        high = None if type(high) is int and high >= limits.max else high
+    bounds = {f: operand(b) for f, b in ((np.maximum, low), (np.minimum, high)) if b is not None}
+    if not bounds:
+        return primitives.cast(x, x.dtype)
+    x = asarray(x, common_dtype(x, *bounds.values()))
+    for ufunc, bound in bounds.items():
+        x = elementwise(ufunc, x, bound)
+    return x
 
 
-def divmod(x1: Any, x2: Any, /) -> tuple[DeviceArray, DeviceArray]:
-    return _UFUNCS["floor_divide"](x1, x2), _UFUNCS["remainder"](x1, x2)
+def round(a: Any, decimals: int = 0) -> DeviceArray:
+    x, decimals = asarray(a), operator.index(decimals)
+    if x.dtype.kind == "c":
+        return primitives.make_complex(round(x.real, decimals), round(x.imag, decimals))
+    if x.dtype.kind in "iu" and decimals >= 0:
+        return primitives.cast(x, x.dtype)
+    if not decimals:
+        return elementwise(np.rint, x)
+    if x.dtype.kind == "b" or abs(decimals) > 308:
+        raise NotImplementedError
+    scale = 10.0 ** abs(decimals)
+    there, back = (np.multiply, np.divide) if decimals > 0 else (np.divide, np.multiply)
+    rounded = elementwise(back, elementwise(np.rint, elementwise(there, x, scale)), scale)
+    return rounded if rounded.dtype == x.dtype else primitives.cast(rounded, x.dtype)
 
 
-_UFUNCS = {name: Ufunc(getattr(np, name)) for name in OPERATIONS if hasattr(np, name)}
-# NumPy's other names for them, such as `abs` and `mod`.
-_UFUNCS |= {
-    name: _UFUNCS[ufunc.__name__]
-    for name, ufunc in vars(np).items()
-    if isinstance(ufunc, np.ufunc) and ufunc.__name__ in OPERATIONS
-}
-globals().update(_UFUNCS)
-__all__ = ["clip", "divmod", "where", *_UFUNCS]
+around = round
+
+
+def fix(x: Any) -> DeviceArray:
+    return elementwise(np.trunc, x)
+
+
+def nan_to_num(
+    x: Any, copy: bool = True, nan: Any = 0.0, posinf: Any = None, neginf: Any = None
+) -> DeviceArray:
+    given = asarray(x)
+    if given.dtype.kind == "c":
+        parts = (nan_to_num(part, True, nan, posinf, neginf) for part in (given.real, given.imag))
+        result = primitives.make_complex(*parts)
+    elif given.dtype.kind == "f":
+        largest = np.finfo(given.dtype).max
+        result = given
+        for is_special, value in [
+            (given != given, nan),
+            (given == np.inf, largest if posinf is None else posinf),
+            (given == -np.inf, -largest if neginf is None else neginf),
+        ]:
+            result = primitives.where(is_special, asarray(value, given.dtype), result)
+    else:
+        result = primitives.copy(given)
+    if copy or not isinstance(x, DeviceArray | np.ndarray):
+        return result if result.ndim else result[()]
+    x[...] = result
+    return x  # type: ignore[return-value]
+
+
+def isclose(
+    a: Any, b: Any, rtol: Any = 1e-5, atol: Any = 1e-8, equal_nan: bool = False
+) -> DeviceArray:
+    x, y = operand(a), operand(b)
+    if isinstance(y, DeviceArray):
+        y = asarray(y, np.result_type(y.dtype, 1.0))
+    else:
+        y = asarray(y, common_dtype(x, y, 1.0))
+    is_near = (abs(x - y) <= operand(atol) + operand(rtol) * abs(y)) & elementwise(np.isfinite, y)
+    result: DeviceArray = is_near | (x == y)
+    return result | ((x != x) & (y != y)) if equal_nan else result
+
+
+def isposinf(x: Any) -> DeviceArray:
+    return elementwise(np.isinf, x) & ~elementwise(np.signbit, x)
+
+
+def isneginf(x: Any) -> DeviceArray:
+    return elementwise(np.isinf, x) & elementwise(np.signbit, x)
+
+
+def real(val: Any) -> Any:
+    return asarray(val).real
+
+
+def imag(val: Any) -> Any:
+    return asarray(val).imag
+
+
+def angle(z: Any, deg: bool = False) -> DeviceArray:
+    x = asarray(z)
+    radians = elementwise(np.arctan2, x.imag if x.dtype.kind == "c" else 0, x.real)
+    return radians * (180 / np.pi) if deg else radians
+
+
+def isreal(x: Any) -> DeviceArray:
+    return elementwise(np.equal, imag(x), 0)
+
+
+def iscomplex(x: Any) -> DeviceArray:
+    return elementwise(np.not_equal, imag(x), 0)
+
+
+def sinc(x: Any) -> DeviceArray:
+    turn = np.pi * asarray(x)
+    return primitives.where(turn == 0, 1, elementwise(np.sin, turn) / turn)
+
+
+def polyval(p: Any, x: Any) -> DeviceArray:
+    if isinstance(x, np.poly1d):
+        raise NotImplementedError
+    points = asarray(x)
+    total = primitives.full(points.shape, 0, points.dtype)
+    for coefficient in (
+        p if isinstance(p, DeviceArray) or primitives.holds_arrays(p) else np.asarray(p)
+    ):
+        total = total * points + coefficient
+    return total

@@ -1,64 +1,244 @@
-"""The functions that are a DeviceArray's methods, or nearly."""
+"""Gives DeviceArray the methods and attributes of an ndarray, and its part in NumPy's protocols.
 
-from collections.abc import Callable
-from functools import wraps
+The package imports this, so each method loads its function only when it is first called.
+"""
+
+from collections.abc import Iterator
+from importlib import import_module
+from types import ModuleType
 from typing import Any
 
 import numpy as np
 
+from .. import primitives
 from ..array import DeviceArray
-from ..array.reductions import INTP, Axes, MaybeDType
-from .destinations import deliver
+from ..inputs import to_shape
+from .arguments import deliver, stand_in
+from .borrowing import Function, borrow
+from .homes import EXPORTS, MODULE_OF
+from .namespaces import lookup
 
-_METHODS = [
-    "all", "any", "argmax", "argmin", "argsort", "dot", "max", "mean", "min", "nonzero",
-    "prod", "ravel", "repeat", "searchsorted", "squeeze", "std", "sum", "swapaxes", "take", "var",
-]  # fmt: skip
-
-
-def _function(name: str) -> Callable[..., Any]:
-    method = getattr(DeviceArray, name)
-
-    @wraps(method)
-    def function(a: Any, *args: Any, **kwargs: Any) -> Any:
-        return method(DeviceArray._of(a, "a"), *args, **kwargs)
-
-    return function
+_SAME_AS_FUNCTIONS = """
+    all any argmax argmin argpartition argsort choose clip cumprod cumsum diagonal dot max mean min
+    nonzero prod put ravel repeat round searchsorted squeeze std sum swapaxes take trace var
+"""
+_EXPORTS = "dump dumps tobytes tofile"
+_BORROWED = "byteswap getfield setfield"
 
 
-globals().update({name: _function(name) for name in _METHODS})
-amax, amin = _function("max"), _function("min")
-__all__ = ["amax", "amin", "count_nonzero", "cumsum", "flatnonzero", "matmul", "sort", *_METHODS]
+class _Methods:
+    """Its members become DeviceArray's. The first argument of each is the array."""
+
+    def reshape(self: Any, *shape: Any, **options: Any) -> Any:
+        return lookup("reshape")(self, shape[0] if len(shape) == 1 else shape, **options)
+
+    def transpose(self: Any, *axes: Any) -> Any:
+        return lookup("transpose")(self, axes[0] if len(axes) == 1 else axes or None)
+
+    def flatten(self: Any, order: str = "C") -> Any:
+        return primitives.copy(self.ravel(order))
+
+    def copy(self: Any, order: str = "C") -> Any:
+        return primitives.copy(self)
+
+    def astype(
+        self: Any,
+        dtype: Any,
+        order: str = "K",
+        casting: Any = "unsafe",
+        subok: bool = True,
+        copy: bool = True,
+    ) -> Any:
+        if casting != "unsafe":
+            np.zeros((), self.dtype).astype(dtype, casting=casting)  # NumPy raises if it may not.
+        return lookup("astype")(self, dtype, copy=copy)
+
+    def view(self: Any, dtype: Any = None, type: Any = None) -> Any:
+        if type is None and (dtype is None or dtype is np.ndarray or dtype is lookup("ndarray")):
+            return self[...]
+        if type is None and np.dtype(dtype).kind in "biufc" and np.dtype(dtype).isnative:
+            return primitives.reinterpret(self, np.dtype(dtype))
+        options = {k: v for k, v in {"dtype": dtype, "type": type}.items() if v is not None}
+        return borrow("view", _view_on_host, (self,), options)
+
+    def fill(self: Any, value: Any) -> None:
+        if np.ndim(value):
+            raise ValueError(f"value has shape {np.shape(value)}; expected a scalar")
+        self[...] = value
+
+    def item(self: Any, *position: Any) -> Any:
+        """One element as a Python scalar. It waits for the GPU."""
+        at = to_shape(position[0] if len(position) == 1 else position, least=-(2**31))
+        stand_in(self).item(*at)  # NumPy checks the position.
+        if len(at) != self.ndim:
+            at = tuple(map(int, np.unravel_index(sum(at) % self.size, self.shape)))
+        return primitives.read(self[(*at, ...)], "item()").item()
+
+    def sort(self: Any, axis: int = -1, *args: Any, **options: Any) -> None:
+        self[...] = lookup("sort")(self, axis, *args, **options)
+
+    def partition(self: Any, *args: Any, **options: Any) -> None:
+        self[...] = lookup("partition")(self, *args, **options)
+
+    def compress(self: Any, condition: Any, *args: Any, **options: Any) -> Any:
+        return lookup("compress")(condition, self, *args, **options)
+
+    def conjugate(self: Any) -> Any:
+        return lookup("conjugate")(self) if self.dtype.kind == "c" else self
+
+    conj = conjugate
+
+    def resize(self: Any, *shape: Any, refcheck: bool = True) -> None:
+        raise ValueError("a DeviceArray cannot be resized in place; use `x = np.resize(x, shape)`")
+
+    def to_device(self: Any, device: Any, /, *, stream: None = None) -> Any:
+        np.empty(0).to_device(device, stream=stream)
+        return self
+
+    @property
+    def device(self: Any) -> str:
+        """NumPy's name for its one device, which `device=` takes here too."""
+        return "cpu"
+
+    @property
+    def T(self: Any) -> Any:
+        return primitives.transpose(self, tuple(range(self.ndim - 1, -1, -1)))
+
+    @property
+    def mT(self: Any) -> Any:
+        return lookup("matrix_transpose")(self)
+
+    @property
+    def real(self: Any) -> Any:
+        return primitives.part(self, 0) if self.dtype.kind == "c" else self
+
+    @real.setter
+    def real(self: Any, value: Any) -> None:
+        self.real[...] = value
+
+    @property
+    def imag(self: Any) -> Any:
+        if self.dtype.kind == "c":
+            return primitives.part(self, 1)
+        return primitives.broadcast_to(primitives.full((), 0, self.dtype), self.shape)
+
+    @imag.setter
+    def imag(self: Any, value: Any) -> None:
+        if self.dtype.kind != "c":
+            raise TypeError("array does not have imaginary part to set")
+        self.imag[...] = value
+
+    @property
+    def flat(self: Any) -> Any:
+        return _module("indexing").Flat(self)
+
+    @flat.setter
+    def flat(self: Any, values: Any) -> None:
+        self.flat[:] = values
+
+    @property
+    def flags(self: Any) -> Any:
+        return _module("inspection").Flags(self)
+
+    def __iter__(self: Any) -> Iterator[Any]:
+        return map(self.__getitem__, range(len(self)))
+
+    def __contains__(self: Any, value: Any) -> bool:
+        return bool(lookup("any")(self == value))
+
+    def __matmul__(self: Any, other: Any) -> Any:
+        return lookup("matmul")(self, other) if _is_array_like(other) else NotImplemented
+
+    def __rmatmul__(self: Any, other: Any) -> Any:
+        return lookup("matmul")(other, self) if _is_array_like(other) else NotImplemented
+
+    def __imatmul__(self: Any, other: Any) -> Any:
+        product = self @ other
+        np.add.resolve_dtypes((product.dtype, product.dtype, self.dtype))  # Raises if it must not.
+        return deliver(product, self)
+
+    def __round__(self: Any, ndigits: int | None = None) -> Any:
+        """A single value, rounded on the host. It waits for the GPU."""
+        if self.ndim:
+            raise TypeError(f"round() got shape {self.shape}; expected (), or `np.round`")
+        value: Any = primitives.read(self, "round()")[()]
+        return round(value, ndigits)
+
+    def __copy__(self: Any) -> Any:
+        return primitives.copy(self)
+
+    def __deepcopy__(self: Any, memo: object) -> Any:
+        return primitives.copy(self)
+
+    def __str__(self: Any) -> str:
+        """The values as NumPy prints them, where Python can wait for them."""
+        return _module("printing").values(self) or repr(self)
+
+    def __format__(self: Any, spec: str) -> str:
+        if not spec:
+            return str(self)
+        return format(stand_in(self) if self.ndim else primitives.read(self, "formatting"), spec)
+
+    def _repr_html_(self: Any) -> Any:
+        return _module("printing").html(self)
+
+    def __dlpack__(self: Any, /, **options: Any) -> Any:
+        """A copy on the host, since DLPack cannot name a WebGPU buffer."""
+        if options.get("copy") is False:
+            raise BufferError("copy is False, but reading a DeviceArray always makes a copy")
+        return primitives.read(self, "DLPack").__dlpack__(**options)
+
+    def __dlpack_device__(self: Any, /) -> Any:
+        return np.empty(0).__dlpack_device__()
+
+    def __array_namespace__(self: Any, /, *, api_version: str | None = None) -> ModuleType:
+        np.empty(0).__array_namespace__(api_version=api_version)  # type: ignore[arg-type]
+        return import_module(__name__.rpartition(".")[0])
+
+    def __array_ufunc__(self: Any, ufunc: np.ufunc, method: str, *args: Any, **options: Any) -> Any:
+        name = ufunc.__name__
+        if method == "__call__" and ufunc.signature and getattr(np, name, None) is ufunc:
+            return lookup(name)(*args, **options)
+        return getattr(_module("ufuncs").wrap(ufunc), method)(*args, **options)
+
+    def __array_function__(self: Any, function: Function, _: object, args: Any, kwargs: Any) -> Any:
+        name = f"{function.__module__}.{function.__name__}".removeprefix("numpy.")
+        if name in MODULE_OF:
+            return lookup(name)(*args, **kwargs)
+        return borrow(name, function, args, kwargs, warn=name not in EXPORTS.split())
 
 
-def count_nonzero(a: Any, axis: Axes = None, *, keepdims: bool = False) -> DeviceArray:
-    return DeviceArray._of(a, "a").astype(bool, copy=False).sum(axis, INTP, keepdims=keepdims)
+def _module(name: str) -> Any:
+    return import_module(f"..{name}", __name__)
 
 
-def cumsum(a: Any, axis: int | None = None, dtype: MaybeDType = None, out: Any = None) -> Any:
-    """Running sums along `axis`, or of the flattened array."""
-    x = DeviceArray._of(a, "a")
-    if out is None:
-        return x.cumsum(axis, dtype)
-    sums = x.cumsum(axis, np.result_type(x.dtype, out) if dtype is None else dtype)
-    if sums.shape != out.shape:
-        raise ValueError(f"out has shape {out.shape}; expected {sums.shape}")
-    return deliver(sums.astype(out.dtype, copy=False)._usable(), out, "cumsum")
+def _is_array_like(value: Any) -> bool:
+    return isinstance(value, list | tuple | int | float | complex) or hasattr(value, "__array__")
 
 
-def flatnonzero(a: Any, *, size: int | None = None, fill_value: Any = None) -> DeviceArray:
-    """`nonzero` of the flattened array."""
-    positions, count = DeviceArray._of(a, "a")._true_positions("flatnonzero", size)
-    return positions.astype(INTP, copy=False)._padded(count, fill_value)
+def _view_on_host(x: Any, **options: Any) -> Any:
+    view = x.view(**options)
+    view.flags.writeable = False  # A write could not reach the GPU.
+    return view
 
 
-def matmul(x1: Any, x2: Any, /) -> DeviceArray:
-    return DeviceArray._of(x1, "x1")._matmul(DeviceArray._of(x2, "x2"))
+def _function_as_method(name: str) -> Function:
+    def first_call(*args: Any, **kwargs: Any) -> Any:
+        setattr(DeviceArray, name, lookup(name))
+        return lookup(name)(*args, **kwargs)
+
+    return first_call
 
 
-def sort(
-    a: Any, axis: int | None = -1, kind: str | None = None, *, stable: bool | None = None
-) -> DeviceArray:
-    """A sorted copy. It is stable, whatever `kind` says."""
-    x = DeviceArray._of(a, "a")
-    return x.reshape(-1)._sorted(0, kind, stable) if axis is None else x._sorted(axis, kind, stable)
+def _borrowed_method(name: str, warn: bool) -> Function:
+    return lambda *args, **kwargs: borrow(name, getattr(np.ndarray, name), args, kwargs, warn=warn)
+
+
+_MEMBERS = {
+    **{name: _function_as_method(name) for name in _SAME_AS_FUNCTIONS.split()},
+    **{name: _borrowed_method(name, warn=False) for name in _EXPORTS.split()},
+    **{name: _borrowed_method(name, warn=True) for name in _BORROWED.split()},
+    **{name: x for name, x in vars(_Methods).items() if callable(x) or isinstance(x, property)},
+}
+for _name, _member in _MEMBERS.items():
+    setattr(DeviceArray, _name, _member)

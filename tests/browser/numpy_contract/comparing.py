@@ -89,6 +89,17 @@ class Operand:
         return flat.reshape(self.shape)
 
 
+@dataclass(frozen=True)
+class Literal:
+    """An operand with just these values."""
+
+    values: list
+    dtype: str
+
+    def make(self, np):
+        return np.asarray(numpy.array(self.values, self.dtype))
+
+
 class _Reference:
     """`ps.reference`, with an `out` argument."""
 
@@ -105,7 +116,7 @@ class _Reference:
 def _made(value, np):
     if isinstance(value, tuple):
         return tuple(_made(part, np) for part in value)
-    return value.make(np) if isinstance(value, Operand) else value
+    return value.make(np) if isinstance(value, Operand | Literal) else value
 
 
 def _attempt(statement, names):
@@ -172,10 +183,11 @@ async def _compare(statement, theirs, mine, match):
     raise AssertionError(f"got {got!r}; NumPy raised {expected!r}")
 
 
-async def agree(source, match="bits", /, **operands):
+async def agree(source, match="bits", /, may_borrow=False, **operands):
     """Compares the value or error of each statement, and at the end every array that has a name.
 
     The source finds the array module as `np`, the package as `ps`, and real NumPy as `numpy`.
+    Unless `may_borrow`, a call that leaves the GPU fails.
     """
     theirs, mine = (
         {"np": np, "numpy": numpy, "ps": package} | {k: _made(x, np) for k, x in operands.items()}
@@ -183,6 +195,8 @@ async def agree(source, match="bits", /, **operands):
     )
     try:
         with warnings.catch_warnings(action="ignore"):
+            if not may_borrow:
+                warnings.simplefilter("error", ps.HostFallbackWarning)
             for statement in ast.parse(dedent(source)).body:
                 step = ast.unparse(statement)
                 await _compare(statement, theirs, mine, match)

@@ -1,12 +1,13 @@
 """Corners of NumPy's behaviour that drawn examples would seldom reach."""
 
+from math import inf, nan
 from pathlib import Path
 
 import pytest
 
 import pyweb_scatter as ps
 
-from .comparing import Operand, agree
+from .comparing import Literal, Operand, agree
 
 OPERANDS = {
     "m": Operand("float32", (3, 4), values="tame"),
@@ -19,15 +20,20 @@ OPERANDS = {
     "s": Operand("int32", (), values=range(2, 3)),
     "e": Operand("float32", (0, 3)),
     "h": Operand("float32", (4,), "host", "tame"),
+    "n": Literal([nan, 1.5, -inf, nan, inf], "float32"),
 }
 
 
 def pytest_generate_tests(metafunc):
-    """Only the desktop has the file, so it is not read on import."""
+    """Only the desktop has the files, so they are not read on import."""
     if "line" not in metafunc.fixturenames:
         return
-    lines = Path(__file__).with_name("corners.txt").read_text().splitlines()
-    cases = {f"line{n}": line for n, line in enumerate(lines, 1) if line[:1] not in ("", "#")}
+    cases = {
+        f"{name}{n}": line
+        for name in ("corners", "functions")
+        for n, line in enumerate(Path(__file__).with_name(f"{name}.txt").read_text().split("\n"), 1)
+        if line[:1] not in ("", "#")
+    }
     metafunc.parametrize("line", cases.values(), ids=cases)
 
 

@@ -8,7 +8,7 @@ import pytest
 import pyweb_scatter as ps
 import pyweb_scatter.numpy as np
 
-from .comparing import counting
+from .comparing import counting, where_python_cannot_wait
 
 pytestmark = pytest.mark.webgpu
 
@@ -27,13 +27,43 @@ def run_on_both(source):
     "source",
     [
         "x[x > 4] += 10",
-        "x[x > 99] += 10",
-        "m = x % 3 == 0; x = x[m] + (x * x)[m] - x[::-1][m]",
-        "m = x > 4; x[m] = -x[m]; x = x[m]",
+        "x[x > 99] *= -1",
+        "x[x > 4] = np.sqrt(x[x > 4]) + 1",
+        "m = x % 3 == 0; x = (x[m] + (x * x)[m] - x[::-1][m]).sum()",
+        "m = x > 4; x = np.asarray([x[m].mean(), x[m].max(), x[m].min(), np.sum(x[m] > 5)])",
+        "m = x < 4; np.add.at(x, x[m] * 2, x[m])",
+        "m = x < 4; x[x[m] * 2] = 5",
+        "m = x < 4; x = x[x[m] * 2].sum()",
+        "m = (x >= 0) & (x < 4); x = np.bincount(x[m], x[m] / 2, minlength=4)",
+        "x = x.reshape(4, 2); m = x[:, 0] > 2; x[m] -= x[m].sum(0)",
+    ],
+)
+def test_a_selection_whose_length_does_not_matter_never_waits(source):
+    assert run_on_both(source) == 0
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "m = x % 3 == 0; x = (x[m] + (x * x)[m] - x[::-1][m])[::-1]",
+        "m = x > 4; x = np.concatenate([x[m], -x[m]])",
+        "x[x > 4] = [1, 2, 3]",
     ],
 )
 def test_one_mask_is_one_wait(source):
     assert run_on_both(source) == 1
+
+
+def test_the_extreme_of_an_empty_selection_is_an_error():
+    x = np.arange(8)
+    with pytest.raises(ValueError, match="zero-size array"):
+        int(x[x > 99].max())
+
+
+async def test_a_selection_can_be_read_where_python_cannot_block():
+    x = np.arange(8)
+    read = where_python_cannot_wait(lambda: [x[x > 4].numpy()])[0]
+    assert (await read).tolist() == [5, 6, 7]
 
 
 @pytest.mark.parametrize(
@@ -49,20 +79,12 @@ def test_one_mask_is_one_wait(source):
     ],
 )
 def test_a_mask_that_was_written_to_is_counted_anew(change):
-    assert run_on_both(f"m = x > 4; x[m]; {change}; x = x[m]") == 2
+    assert run_on_both(f"m = x > 4; len(x[m]); {change}; x = x[m][:]") == 2
 
 
 def test_each_view_of_a_mask_has_its_own_count():
     source = "m, y = x > 2, x[:4]; x = np.concatenate([y[m[:4]], y[m[4:]], y[m[::2]]])"
     assert run_on_both(source) == 3
-
-
-def test_a_known_count_is_still_forbidden_with_the_reads():
-    x = np.arange(8)
-    mask = x > 4
-    assert len(x[mask]) == 3
-    with ps.forbid_reads(), pytest.raises(RuntimeError, match="forbid_reads"):
-        x[mask]
 
 
 def test_a_mask_that_javascript_holds_is_counted_each_time():

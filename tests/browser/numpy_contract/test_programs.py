@@ -1,5 +1,6 @@
 """Whole programs give NumPy's results, with only the import changed."""
 
+import warnings
 from functools import partial
 
 import numpy
@@ -14,7 +15,7 @@ from pyweb_scatter.benchmark.baseline import outputs, program_difference
 from pyweb_scatter.benchmark.workloads import arrays
 from pyweb_scatter.explanation import placeholder
 
-from . import more_programs
+from . import field_programs, more_programs
 from .comparing import counting, where_python_cannot_wait
 
 WAITING = ["components", "zoom", "voxels"]
@@ -67,6 +68,14 @@ async def test_three_programs_wait_a_few_times(name):
 async def test_other_programs(program):
     result, expected = (program(module, numpy.random.default_rng(1)) for module in (np, numpy))
     await assert_agrees(result, expected)
+
+
+@pytest.mark.webgpu
+@pytest.mark.parametrize("program", field_programs.PROGRAMS)
+async def test_programs_from_other_fields_stay_on_the_gpu(program):
+    with warnings.catch_warnings(action="error", category=ps.HostFallbackWarning):
+        result = program(np)
+    await assert_agrees(result, program(numpy))
 
 
 @pytest.mark.parametrize("name", NOT_WAITING)

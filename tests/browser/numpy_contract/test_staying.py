@@ -25,12 +25,12 @@ async def values(array):
 # Fusion
 
 
-def test_a_chain_is_one_kernel_after_the_check_of_its_indices():
+def test_a_chain_is_one_kernel():
     def chain(x, i):
         return np.sqrt(x[i] * 2 + x[0]).astype(np.int32) % 7
 
     explanation = ps.explain(chain, upload(100, 4), upload(30, dtype="int32"))
-    assert [plan.strategy for plan in explanation.plans] == ["check", "map"]
+    assert [plan.strategy for plan in explanation.plans] == ["gather"]
     assert "sqrt" in explanation.wgsl
 
 
@@ -78,7 +78,7 @@ def test_work_used_many_times_is_not_redone_many_times():
         costly = np.tanh(np.exp(x))
         return [(costly * k).max() for k in range(20)]
 
-    passes = ps.explain(reuse, upload(5000)).passes
+    passes = ps.explain(reuse, upload(5000, dtype="float64")).passes
     assert 1 <= sum("tanh" in step.kernel.wgsl for step in passes) <= 3
 
 
@@ -146,7 +146,7 @@ WAITS = [
     "float(x[1])",
     "x[1].item()",
     "x.tolist()",
-    "x[x > 1]",
+    "len(x[x > 1])",
     "np.nonzero(x)",
     "np.flatnonzero(x)",
     "np.unique(x)",
@@ -165,7 +165,7 @@ def test_a_wait_is_counted_can_be_forbidden_and_names_the_way_round(source):
     assert reads == [1]
     with ps.forbid_reads(), pytest.raises(RuntimeError, match="forbid_reads"):
         run()
-    with pytest.raises(RuntimeError, match=r"\.numpy\(\)|where|size=|minlength"):
+    with pytest.raises(RuntimeError, match=r"\.numpy\(\)|where|size=|length="):
         where_python_cannot_wait(run)
 
 
@@ -197,42 +197,20 @@ async def test_these_never_wait(source, expected):
     assert await values(result) == expected
 
 
-def test_real_numpy_reads_back_but_operators_stay():
+def test_real_numpy_follows_the_array():
     y, host = upload(3), numpy.ones(3, "float32")
-    assert type(numpy.exp(y)) is numpy.ndarray
-    assert type(numpy.sum(y)) is numpy.float32
-    assert type(numpy.mean(y, axis=0)) is numpy.float32
-    assert type(numpy.reshape(y, (3, 1))) is numpy.ndarray
-    assert type(numpy.add(host, y)) is numpy.ndarray
     assert numpy.allclose(y, y + 1e-9)
     with ps.forbid_reads():
         results = [host + y, y + host, host < y, host @ y, numpy.float32(2) * y, [1, 2, 3] * y]
+        results += numpy.exp(y), numpy.sum(y), numpy.reshape(y, (3, 1)), numpy.add(host, y)
         y += host
     assert {type(result) for result in [*results, y]} == {ps.DeviceArray}
     assert {y: 1, y.copy(): 2}[y] == 1
 
 
 def test_other_names_are_numpys_own():
-    for name in ("float32", "pi", "random", "linalg", "median", "newaxis"):
+    for name in ("float32", "pi", "errstate", "newaxis"):
         assert getattr(np, name) is getattr(numpy, name)
-
-
-@pytest.mark.parametrize(
-    ("source", "name"),
-    [
-        ("np.sum(x, where=x > 0)", "where"),
-        ("x.max(initial=0)", "initial"),
-        ("np.add(x, x, where=x > 0)", "where"),
-        ("np.sort(x, order='a')", "order"),
-        ("np.unique(x.reshape(2, 2), axis=0)", "axis"),
-        ("x.reshape(2, 2, order='F')", "order"),
-        ("np.zeros(3, order='F')", "order"),
-        ("x.astype('complex64') * x", "complex"),
-    ],
-)
-def test_an_unsupported_argument_is_named(source, name):
-    with pytest.raises(TypeError, match=name):
-        eval(source, {"np": np, "x": upload(4)})
 
 
 # Failures
@@ -253,14 +231,14 @@ def test_an_unsupported_argument_is_named(source, name):
         "np.sort(x[bad])",
         "np.cumsum(x[bad])",
         "np.bincount(good, x[bad], 4)",
-        "np.bincount(bad, minlength=4)",
-        "np.bincount(good - 1, minlength=4)",
+        "ps.bincount(bad, length=4)",
+        "ps.bincount(good - 1, length=4)",
         "np.concatenate([x, x[bad]])",
     ],
 )
 async def test_a_bad_index_raises_at_the_next_read(source):
     names = {"np": np, "x": upload(4), "bad": np.asarray([0, 9]), "good": np.asarray([0, 1])}
-    result = eval(source, names)
+    result = eval(source, {"ps": ps, **names})
     with pytest.raises(IndexError):
         await result.numpy()
     assert await values(names["x"]) == [0, 1, 2, 3]
@@ -336,4 +314,4 @@ async def test_explain_runs_nothing_and_refuses_a_wait():
     assert ps.explain(bump, x).passes
     assert await values(x) == [0, 1, 2]
     with pytest.raises(Exception, match=r"wait|read"):
-        ps.explain(lambda x: x[x > 0], x)
+        ps.explain(lambda x: x[x > 0][::2], x)

@@ -1,0 +1,145 @@
+"""Has NumPy compute what the GPU cannot, and brings the results back."""
+
+from collections import deque
+from collections.abc import Callable, Mapping, Sequence
+from functools import wraps
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .. import primitives
+from ..array import DeviceArray
+from ..dtypes import NAMES
+from .arguments import deliver
+
+Function: TypeAlias = Callable[..., Any]
+
+PLAIN = frozenset({DeviceArray, np.ndarray, int, float, complex, bool, list, tuple})
+"""The types of most arguments, which need no closer look."""
+
+
+def borrow(
+    name: str,
+    function: Function,
+    args: Sequence[Any],
+    kwargs: Mapping[str, Any],
+    *,
+    warn: bool = True,
+) -> Any:
+    """Calls NumPy's `function` on host copies of the arguments.
+
+    What it writes to a copy reaches the argument, and its numeric arrays come back on the GPU.
+    """
+    copies = _HostCopies(name)
+    # The function behind NumPy's dispatcher, which would hand the call back to us.
+    function = getattr(function, "_implementation", function)
+    result = function(*copies.to_host(args), **{k: copies.to_host(v) for k, v in kwargs.items()})
+    copies.write_back()
+    result = copies.to_gpu(result)
+    if warn and copies.pairs:
+        primitives.warn_fallback(name)
+    return result
+
+
+def borrowed(name: str, function: Function, *, warn: bool = True) -> Function:
+    """NumPy's `function`, for arrays on the GPU."""
+
+    @wraps(function)
+    def call(*args: Any, **kwargs: Any) -> Any:
+        return borrow(name, function, args, kwargs, warn=warn)
+
+    return call
+
+
+def or_borrowed(name: str, ours: Function, numpys: Function) -> Function:
+    """The function `ours`, with `out=` added, and with NumPy's behind it.
+
+    A call is borrowed if `ours` raises NotImplementedError or TypeError, as it does for a keyword
+    that it lacks or an array of strings. If the call is wrong, NumPy then says why.
+    """
+    code = getattr(ours, "__code__", None)
+    takes_out = not code or "out" in code.co_varnames[: code.co_argcount + code.co_kwonlyargcount]
+
+    @wraps(ours)
+    def call(*args: Any, **kwargs: Any) -> Any:
+        if args and type(args[0]) not in PLAIN and is_foreign(args[0]) and hasattr(args[0], name):
+            return borrow(name, numpys, args, kwargs)  # NumPy calls that method.
+        try:
+            if takes_out or "out" not in kwargs:
+                return ours(*args, **kwargs)
+            options = {key: value for key, value in kwargs.items() if key != "out"}
+            return deliver(ours(*args, **options), kwargs["out"])
+        except (NotImplementedError, TypeError) as error:
+            _check_can_borrow(error, (*args, *kwargs.values()))
+        return borrow(name, numpys, args, kwargs)
+
+    return call
+
+
+class vectorize(np.vectorize):
+    """NumPy's, whose Python loop runs on the host."""
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        return borrow("vectorize", super().__call__, args, kwargs)
+
+
+def is_foreign(value: object) -> bool:
+    """Whether it is a masked array, a pandas Series or the like, whose kind NumPy would keep."""
+    kind = type(value)
+    return kind not in PLAIN and kind is not np.memmap and hasattr(kind, "__array_ufunc__")
+
+
+def _check_can_borrow(error: Exception, arguments: Sequence[Any]) -> None:
+    """Raises the GPU's TypeError where NumPy has nothing better to say, or cannot be asked."""
+    forgot_await = any(hasattr(value, "__await__") for value in arguments)
+    cannot_read = primitives.holds_arrays(arguments) and not primitives.can_wait()
+    if isinstance(error, TypeError) and (forgot_await or cannot_read):
+        raise error
+
+
+class _HostCopies:
+    """The arrays of one borrowed call, on both sides."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.pairs: dict[int, tuple[DeviceArray, NDArray[Any], bytes]] = {}
+        """By identity: each argument on the GPU, its copy, and the copy's bytes at first."""
+        self.on_host: set[int] = set()
+        """The identities of the arguments that were NumPy's already."""
+
+    def to_host(self, value: Any) -> Any:
+        if type(value) in (list, tuple, deque):
+            return type(value)(map(self.to_host, value))
+        if not isinstance(value, DeviceArray):
+            if isinstance(value, np.ndarray):
+                self.on_host.add(id(value))
+            return value
+        if id(value) not in self.pairs:
+            instead = "NumPy computes this call, so give it `await x.numpy()` in place of x"
+            copy = primitives.read(value, self.name, instead)
+            copy.flags.writeable = value.writeable
+            self.pairs[id(value)] = value, copy, copy.tobytes()
+        return self.pairs[id(value)][1]
+
+    def write_back(self) -> None:
+        for array, copy, before in self.pairs.values():
+            if copy.tobytes() != before:
+                primitives.assign(array, copy)
+
+    def to_gpu(self, value: Any) -> Any:
+        if isinstance(value, list | tuple):
+            return getattr(value, "_make", type(value))(map(self.to_gpu, value))
+        if type(value) is not np.ndarray or value.dtype.name not in NAMES:
+            return value
+        if id(value) in self.on_host:  # It was an `out`.
+            return value
+        for array, copy, _ in self.pairs.values():
+            if value is copy:
+                return array
+            is_alike = value.dtype == copy.dtype and array.strides == copy.strides
+            if is_alike and np.may_share_memory(value, copy):
+                offset = value.__array_interface__["data"][0] - copy.__array_interface__["data"][0]
+                writeable = value.flags.writeable
+                return primitives.strided(array, value.shape, value.strides, offset, writeable)
+        return primitives.asarray(value)
