@@ -1,0 +1,41 @@
+"""Draws that NumPy makes, and whose arrays are uploaded."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from ...array import DeviceArray
+from ..arguments import on_host
+from ..borrowing import borrow
+
+
+def from_numpy(method: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
+    """Calls a method of one of NumPy's own generators. A 0-d array counts as a number."""
+    name = f"random.{method.__name__}"
+
+    def plain(value: Any) -> Any:
+        if type(value) is tuple:
+            return tuple(map(plain, value))
+        return on_host(value, name) if isinstance(value, DeviceArray) and not value.ndim else value
+
+    options = {key: value if key == "out" else plain(value) for key, value in kwargs.items()}
+    return borrow(name, method, plain(args), options)
+
+
+def borrow_other_methods(ours: type) -> None:
+    """Gives a subclass of one of NumPy's generators each draw that it does not define itself.
+
+    Its `_host()` must give a plain generator on the same stream, since NumPy's methods call one
+    another and expect their own arrays.
+    """
+
+    def borrowed(name: str) -> Callable[..., Any]:
+        @wraps(getattr(ours, name))
+        def method(self: Any, *args: Any, **kwargs: Any) -> Any:
+            return from_numpy(getattr(self._host(), name), *args, **kwargs)
+
+        return method
+
+    for name in dir(ours):
+        if not name.startswith("_") and name not in vars(ours):
+            setattr(ours, name, borrowed(name))

@@ -1,0 +1,200 @@
+"""`default_rng` and its `Generator`, whose commonest draws are made on the GPU."""
+
+import operator
+from math import ceil, prod
+from typing import Any, Literal
+
+import numpy as np
+
+from ... import primitives
+from ...array import DeviceArray
+from ...dtypes import Shape
+from ...planner.strategies.drawing import Draw
+from ..arguments import deliver, on_host
+from .borrowed import borrow_other_methods, from_numpy
+from .picking import choose, has_rows, permuted_rows, shuffle_rows
+from .stream import Stream, words_for
+
+_NORMAL_WORDS = 1.0225
+"""A little over the words that a normal deviate takes on average."""
+_SOURCES = (np.random.BitGenerator, np.random.Generator, np.random.RandomState)
+
+
+def default_rng(seed: Any = None) -> "Generator":
+    if isinstance(seed, Generator):
+        return seed
+    generator = Generator(np.random.default_rng(on_host(seed, "default_rng")).bit_generator)
+    generator._stream.is_shared = isinstance(seed, _SOURCES)
+    return generator
+
+
+class Generator(np.random.Generator):
+    """NumPy's generator, with its arrays on the GPU."""
+
+    def __init__(self, bit_generator: np.random.BitGenerator) -> None:
+        super().__init__(bit_generator)
+        self._stream = Stream(bit_generator)
+
+    def _host(self) -> np.random.Generator:
+        return self._stream.host()
+
+    @property
+    def bit_generator(self) -> np.random.BitGenerator:
+        self._stream.is_shared = True
+        return self._host().bit_generator
+
+    def __reduce__(self) -> Any:
+        return Generator, (self.bit_generator,)
+
+    def spawn(self, n_children: int) -> Any:
+        children = super().spawn(n_children)
+        for child in children:
+            child._stream.is_shared = False
+        return children
+
+    def random(self, size: Any = None, dtype: Any = np.float64, out: Any = None) -> Any:
+        return self._floats("uniform", "random", size, dtype, out)
+
+    def standard_normal(self, size: Any = None, dtype: Any = np.float64, out: Any = None) -> Any:
+        return self._floats("normal", "standard_normal", size, dtype, out)
+
+    def uniform(self, low: Any = 0.0, high: Any = 1.0, size: Any = None) -> Any:
+        if size is None and isinstance(low, int | float) and isinstance(high, int | float):
+            return self._host().uniform(low, high)
+        low = _as_float64(low)
+        width = _as_float64(high) - low
+        width = _required(np.isfinite(width), width, "Range exceeds valid bounds", OverflowError)
+        width = _required(width >= 0, width, "high - low < 0", ValueError)
+        return _rescaled(self.random(_size_for(size, low, width)), low, width)
+
+    def normal(self, loc: Any = 0.0, scale: Any = 1.0, size: Any = None) -> Any:
+        if size is None and isinstance(loc, int | float) and isinstance(scale, int | float):
+            return self._host().normal(loc, scale)
+        loc, scale = _as_float64(loc), _as_float64(scale)
+        scale = _required(~(scale < 0), scale, "scale < 0", ValueError)
+        return _rescaled(self.standard_normal(_size_for(size, loc, scale)), loc, scale)
+
+    def integers(
+        self,
+        low: Any,
+        high: Any = None,
+        size: Any = None,
+        dtype: Any = np.int64,
+        endpoint: bool = False,
+    ) -> Any:
+        if size is not None and self._stream.suits_gpu(prod(shape := _shape(size))):
+            ends = (0, low) if high is None else (low, high)
+            if np.ndim(ends[0]) == np.ndim(ends[1]) == 0:
+                first, last = int(ends[0]), int(ends[1]) - (not endpoint)
+                if _fits(first, last, np.dtype(dtype)):
+                    return self._integers(first, last, shape, np.dtype(dtype))
+        return from_numpy(self._host().integers, low, high, size, dtype, endpoint)
+
+    def shuffle(self, x: Any, axis: int = 0) -> None:
+        if isinstance(x, DeviceArray):
+            shuffle_rows(self._host(), x, axis)
+        else:
+            self._host().shuffle(x, axis)
+
+    def permutation(self, x: Any, axis: int = 0) -> Any:
+        if has_rows(x):
+            return permuted_rows(self._host(), x, axis)
+        return from_numpy(self._host().permutation, x, axis)
+
+    def choice(
+        self,
+        a: Any,
+        size: Any = None,
+        replace: bool = True,
+        p: Any = None,
+        axis: int = 0,
+        shuffle: bool = True,
+    ) -> Any:
+        return choose(self, a, size, replace, p, axis, shuffle=shuffle)
+
+    def _floats(
+        self, distribution: Literal["uniform", "normal"], name: str, size: Any, dtype: Any, out: Any
+    ) -> Any:
+        if isinstance(out, DeviceArray):
+            if out.dtype != dtype:
+                raise TypeError(f"out has dtype {out.dtype}; expected {np.dtype(dtype)}")
+            size = out.shape if size is None else size
+            return deliver(self._floats(distribution, name, size, dtype, None), out)
+        if size is None or out is not None:
+            return getattr(self._host(), name)(size, dtype, out)
+        shape, dtype = _shape(size), np.dtype(dtype)
+        count = prod(shape)
+        on_numpy = operator.methodcaller(name, shape, dtype)
+        if dtype not in (np.float32, np.float64) or not self._stream.suits_gpu(count):
+            return primitives.asarray(on_numpy(self._host()))
+        marked = words_for(count, _NORMAL_WORDS) if distribution == "normal" else 0
+        task = Draw(distribution, 8 * dtype.itemsize, count, marked)
+        return self._stream.draw(task, (shape, dtype), on_numpy)
+
+    def _integers(self, first: int, last: int, shape: Shape, dtype: np.dtype[Any]) -> DeviceArray:
+        highest, count = last - first, prod(shape)
+        bits = 1 if dtype.kind == "b" else min(8 * dtype.itemsize, 32 if highest < 2**32 else 64)
+        threshold = 2**bits % (highest + 1)
+        # Rounded up, so that many ranges share one plan.
+        words_each = ceil(64 / (1 - threshold / 2**bits)) / 64
+        task = Draw("integers", bits, count, words_for(count, words_each) if threshold else 0)
+        offsets = self._stream.draw(
+            task,
+            (shape, np.dtype(np.uint64 if bits == 64 else np.uint32)),
+            operator.methodcaller("integers", first, last, shape, dtype, True),
+            np.uint64(highest),
+            np.uint64(threshold),
+        )
+        numbers = primitives.cast(offsets, dtype)
+        return numbers + first if first else numbers
+
+
+borrow_other_methods(Generator)
+
+
+def _shape(size: Any) -> Shape:
+    size = on_host(size, "a random draw")
+    shape = tuple(map(operator.index, size if np.iterable(size) else [size]))
+    if any(extent < 0 for extent in shape):
+        raise ValueError("negative dimensions are not allowed")
+    return shape
+
+
+def _fits(first: int, last: int, dtype: np.dtype[Any]) -> bool:
+    """Whether the range has several of that dtype's integers, and no others."""
+    if dtype.kind == "b":
+        return (first, last) == (0, 1)
+    return dtype.kind in "iu" and np.iinfo(dtype).min <= first < last <= np.iinfo(dtype).max
+
+
+def _as_float64(parameter: Any) -> Any:
+    """It stays where it is, so that what is wrong with a host value is raised at once."""
+    if isinstance(parameter, DeviceArray) or primitives.holds_arrays(parameter):
+        return primitives.asarray(parameter, np.dtype(np.float64))
+    return np.asarray(parameter, np.float64)[()]
+
+
+def _required(ok: Any, parameter: Any, message: str, kind: type[Exception]) -> Any:
+    if isinstance(ok, DeviceArray):
+        return primitives.require(ok, parameter, message, kind)
+    if not ok.all():
+        raise kind(message)
+    return parameter
+
+
+def _size_for(size: Any, *parameters: Any) -> Shape | None:
+    """The shape of a draw with these parameters, or None for a scalar."""
+    shapes = [x.shape for x in parameters if x.ndim]
+    if size is None:
+        return np.broadcast_shapes(*shapes) or None
+    shape = _shape(size)
+    if shapes and np.broadcast_shapes(shape, *shapes) != shape:
+        raise ValueError(f"size is {shape}; expected one that the shapes {shapes} broadcast to")
+    return shape
+
+
+def _rescaled(numbers: Any, offset: Any, factor: Any) -> Any:
+    """`offset + factor * numbers`, without the steps that change nothing."""
+    if not (isinstance(factor, float) and factor == 1):
+        numbers = numbers * factor
+    return numbers if isinstance(offset, float) and offset == 0 else numbers + offset
