@@ -65,7 +65,10 @@ class DeviceArray:
     def _value(self, name: str = "the array") -> Node:
         """Its elements as they are now."""
         node = self._node
-        if node is not None and (node.home is session.active or node.home is None):
+        if node is None:
+            if type(self._source) is View:
+                return self._source.value(name)
+        elif node.home is session.active or node.home is None:
             return node
         return self._view(name).value(name)
 

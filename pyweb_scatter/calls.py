@@ -4,6 +4,7 @@ Arrays from the host stay there until a call has been checked, so that a bad one
 """
 
 from collections.abc import Mapping
+from math import prod
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
@@ -19,12 +20,14 @@ from .primitives import gathering, where
 from .primitives.checks import are_in_range, checked
 from .primitives.gathering import Index, position
 from .primitives.making import operand, upload
-from .primitives.recording import constant, record, start_soon
+from .primitives.recording import constant, record
 from .primitives.scattering import scatter_rows
 from .primitives.views import with_last_axes
 from .runtime import session
 
 Given: TypeAlias = DeviceArray | NDArray[Any]
+
+_LARGE_SIZE = 1 << 18
 
 
 def given_data(value: Any, name: str) -> Given:
@@ -109,9 +112,13 @@ def indices_on_gpu(
 
 
 def queued(result: DeviceArray) -> DeviceArray:
-    """An operator's work runs whether or not its result is ever used."""
-    if result._node:
-        session.current().owe(result._node)
+    """An operator's work runs whether or not its result is ever used. Large work starts soon."""
+    context = session.current()
+    node = result._node or result._source.memory.node
+    if result._node:  # An `out` that is owed could not be written to in place again.
+        context.owe(node)
+    if any(prod(x.shape) >= _LARGE_SIZE for x in (node, *node.args)):
+        context.flush_soon()
     return result
 
 
@@ -160,7 +167,8 @@ def gather(
     picks = list(map(Index, columns, view.shape[first:end], view.strides[first:end]))
     if is_unchecked and rows.rows:
         picks = [
-            x._replace(values=checked(x.values, x.size, k)) for k, x in enumerate(picks, first)
+            Index(checked(x.values, x.size, k), x.size, x.stride)
+            for k, x in enumerate(picks, first)
         ]
     risky = (
         []
@@ -172,8 +180,6 @@ def gather(
         is_inside = with_last_axes(position(picks[k], wraps) >= 0, last_axes)
         result = where(is_inside, result, constant(0, data.dtype))
     if out is None:
-        result = queued(record("store", data.dtype, rows.shape, result))
-    else:
-        out._view("out").write(result._value(), "out", in_place=True)
-    start_soon(result)
-    return result if out is None else out
+        return queued(record("store", data.dtype, rows.shape, result))
+    out._view("out").write(result._value(), "out", in_place=True)
+    return queued(out)

@@ -9,7 +9,7 @@ from . import calls, primitives
 from .array import DeviceArray
 from .dtypes import supported
 from .inputs import to_shape
-from .primitives.recording import record, start_soon
+from .primitives.recording import record
 from .runtime import sharing
 
 
@@ -26,7 +26,6 @@ def full(shape: Any, value: Any, dtype: DTypeLike | None = None) -> DeviceArray:
     """
     x = primitives.full(shape, value, dtype)
     result = calls.queued(record("store", x.dtype, x.shape, x))
-    start_soon(result)
     return result if x.ndim else result[...]
 
 

@@ -29,7 +29,10 @@ def elementwise(ufunc: np.ufunc | str, *args: Any) -> DeviceArray:
     Raises:
         NotImplementedError: If the GPU lacks the loop that NumPy would choose.
     """
-    if type(ufunc) is str:
+    if len(args) == 1 and type(ufunc) is not str and type(x := args[0]) is DeviceArray:
+        if type(x._source) is not Selection and (node := x._value()).shape:  # The short way.
+            return DeviceArray(node.home.record(_kind(ufunc, node.dtype), node.shape, (node,)))
+    elif type(ufunc) is str:
         if not hasattr(np, ufunc):
             x = operand(args[0])
             dtype = np.dtype(np.intc) if ufunc == "frexp_exponent" else x.dtype

@@ -1,7 +1,8 @@
 """Gathers. One is a view whose places depend on other arrays, and fuses like any view."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 from ..array import DeviceArray
 from ..dtypes import Shape
@@ -16,7 +17,8 @@ _MOST_INDICES = 4
 """More are added up first, a few at a time, so that the compiler can split their kernel."""
 
 
-class Index(NamedTuple):
+@dataclass(slots=True)
+class Index:
     """Indices along an axis that has `size` elements, `stride` apart."""
 
     values: DeviceArray

@@ -1,5 +1,6 @@
 """Reading and assigning through brackets."""
 
+from dataclasses import replace
 from math import prod
 from typing import Any, NamedTuple
 
@@ -182,7 +183,7 @@ def _sound(index: Index, pick: Pick, is_used: bool) -> Index:
     if type(values) is DeviceArray:
         needs_check = is_used and not pick.is_mask
         return (
-            index._replace(values=checked(values, index.size, pick.first_axis))
+            replace(index, values=checked(values, index.size, pick.first_axis))
             if needs_check
             else index
         )
@@ -190,7 +191,7 @@ def _sound(index: Index, pick: Pick, is_used: bool) -> Index:
         for end in int(values.max()), int(values.min()):
             if not -index.size <= end < index.size:
                 raise out_of_range(end, pick.first_axis, index.size)
-    return index._replace(values=upload(values, INT32, "the index", find_bounds=False))
+    return replace(index, values=upload(values, INT32, "the index", find_bounds=False))
 
 
 def _indices(pick: Pick) -> list[Index]:

@@ -9,9 +9,10 @@ import numpy as np
 
 from ..array import DeviceArray
 from ..dtypes import DType
+from ..runtime.nodes import Node
 from .arithmetic import PYTHON_SCALARS, binary, elementwise, where
 from .indexing import getitem, setitem
-from .writing import assign
+from .writing import assign, overwritten
 
 _Operator = Callable[[DeviceArray, Any], Any]
 
@@ -66,12 +67,14 @@ def _in_place(ufunc: np.ufunc) -> _Operator:
             return NotImplemented  # A scalar. Python goes on to the plain operator.
         if (result := forward(self, other)) is NotImplemented:
             return result
+        new, old = result._node, self._node or self._source
+        if new and type(old) is Node and new.shape == old.shape and new.dtype is old.dtype:
+            self._node = overwritten(old, new)  # The short way.
+            return self
         if result.dtype != self.dtype:
             _check_output(result.dtype, self.dtype)
         if result.ndim != self.ndim:
-            raise ValueError(
-                f"the result has shape {result.shape}; expected {self.shape}, in place"
-            )
+            raise ValueError(f"the result has shape {result.shape}; expected {self.shape}")
         assign(self, result)
         return self
 

@@ -14,11 +14,9 @@ from ..planner.call import Strategy
 from ..planner.forms import broadcast, check_count, check_size, form_of
 from ..runtime import session
 from ..runtime.nodes import Kind, Node, kind_of, scalar
-from .selections import selected, uncompacted
+from .selections import Selection, selected, uncompacted
 
 BOOL, INT32, INTP = np.dtype(np.bool_), np.dtype(np.int32), np.dtype(np.intp)
-_LARGE_SIZE = 1 << 18
-"""A launch over this many elements is worth starting by itself."""
 
 
 def record(
@@ -32,9 +30,10 @@ def record(
 
 def record_elementwise(kind: Kind, *args: DeviceArray) -> DeviceArray:
     """The arguments broadcast, and selections stay as they are."""
-    if found := uncompacted(args):
-        mask, values = found
-        return selected(mask, record_elementwise(kind, *values))
+    for x in args:
+        if type(x._source) is Selection and (found := uncompacted(args)):
+            mask, values = found
+            return selected(mask, record_elementwise(kind, *values))
     context = session.current()
     nodes = tuple([x._value() for x in args])
     return DeviceArray(context.record(kind, broadcast_shape(*[x.shape for x in nodes]), nodes))
@@ -78,11 +77,9 @@ def launch(
     Pending work on `operands` fuses into its kernels. `buffers` are bound as they are, by name.
     """
     kernel = DeviceArray(record_launch(strategy, task, results, operands, buffers))
-    made = [kernel]
-    if len(results) > 1:
-        made = [record("result", x[1], x[0], kernel, detail=k) for k, x in enumerate(results)]
-    start_soon(*operands, kernel)
-    return made
+    if len(results) == 1:
+        return [kernel]
+    return [record("result", x[1], x[0], kernel, detail=k) for k, x in enumerate(results)]
 
 
 def record_launch(
@@ -111,8 +108,3 @@ def record_launch(
     if checks:
         context.owe(node)
     return node
-
-
-def start_soon(*arrays: DeviceArray) -> None:
-    """After a launch on these arrays. Small ones are gathered, and sent together."""
-    session.current().flush_soon(at_once=any(x.size >= _LARGE_SIZE for x in arrays))

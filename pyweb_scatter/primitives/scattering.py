@@ -19,7 +19,7 @@ from .arithmetic import where
 from .checks import are_in_range, checked
 from .gathering import Index, moves_of, places, position
 from .making import operand
-from .recording import INT32, INTP, constant, record_launch, start_soon
+from .recording import INT32, INTP, constant, record_launch
 from .selections import full_values, selection_in, uncompacted
 from .views import spread, with_last_axes
 
@@ -90,9 +90,7 @@ def launch_onto(
         result = DeviceArray(record_launch(method, task, results, operands, buffers, checks=checks))
         if view:
             view.write(result._value(), "out", in_place=True)
-    out = result if out is None else out
-    start_soon(*operands, out)
-    return out
+    return result if out is None else out
 
 
 def scatter_into(

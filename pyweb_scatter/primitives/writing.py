@@ -5,7 +5,7 @@ from typing import Any
 from ..array import DeviceArray
 from ..dtypes import Shape
 from ..runtime import session
-from ..runtime.nodes import kind_of
+from ..runtime.nodes import Node, kind_of
 from .arithmetic import where as choose
 from .making import operand
 from .selections import Selection, full_values, selection_in
@@ -24,10 +24,17 @@ def assign(out: DeviceArray, value: Any, where: Any = None, name: str = "the des
     old, new = out._node, value._value("value")
     if new.shape and new.shape != out.shape:
         new = fitted(DeviceArray(new), out.shape)._value()
-    if old and old.shape and (context := session.active) and old.home is context:
-        out._node = context.record(kind_of("overwrite", old.dtype, False), old.shape, (old, new))
+    if old and old.shape and old.home is session.active:
+        out._node = overwritten(old, new)
     else:
         out._view(name, writes=True).write(new, name)
+
+
+def overwritten(old: Node, new: Node) -> Node:
+    """The next value of an array that has no views."""
+    kind = kind_of("overwrite", old.dtype, False)
+    node: Node = old.home.record(kind, old.shape, (old, new))
+    return node
 
 
 def fitted(value: DeviceArray, shape: Shape) -> DeviceArray:

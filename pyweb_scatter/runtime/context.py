@@ -12,18 +12,14 @@ from ..planner.plan import PerCall, Plan
 from ..planner.program import Program, Step
 from .backends import Backend
 from .bounds import bounds
+from .cuts import LEAST_NODES, Cuts
 from .doubts import Doubts
 from .facts import KeptMemory
 from .nodes import Buffer, Kind, Node, stored
 from .outline import Outline
 from .programs import Compiled, ProgramCache
-from .sites import Sites, users_frame
+from .sites import Sites
 
-_SOME_NODES = 32
-"""From this many on, a launch is a good place to flush: the GPU should not wait for Python."""
-_MANY_NODES = 64
-"""From this many on, a flush comes where the last one did, so that a loop repeats its program."""
-_MOST_NODES = 128
 _MOST_UPLOADED_BYTES = 64 << 20
 """Pending nodes hold on to what they read."""
 _LEAST_BOUNDED = 16
@@ -46,10 +42,10 @@ class Context:
         self._owed: list[Node] = []
         """Those that run even so."""
         self._watchers: list[Callable[[Node], None]] = []
-        self._limit = _MANY_NODES
+        self._limit = LEAST_NODES
         """`record` looks no further until the tape is this long."""
         self._is_due = False
-        self._last_cut: Any = None
+        self._cuts = Cuts()
         self._uploaded_bytes = 0
         self._copy = 0
 
@@ -58,8 +54,11 @@ class Context:
         if len(self._tape) < self._limit:
             self._tape.append(ref(node))
             return node
-        if self._is_due or self._is_long():
+        if self._is_due:
             self.flush()
+        elif len(self._tape) >= LEAST_NODES and (place := self._cuts.is_here(len(self._tape))):
+            self.flush()
+            self._limit = self._limit and self._cuts.go_on_from(place)
         self._tape.append(ref(node))
         for watcher in self._watchers:
             watcher(node)
@@ -69,10 +68,9 @@ class Context:
         """Has `node` run even if nothing needs its value."""
         self._owed.append(node)
 
-    def flush_soon(self, at_once: bool = True) -> None:
+    def flush_soon(self) -> None:
         """Flushes before the next node. The temporaries of this statement are gone by then."""
-        if at_once or len(self._tape) >= _SOME_NODES:
-            self._is_due, self._limit = True, 0
+        self._is_due, self._limit = True, 0
 
     def watch(self, watcher: Callable[[Node], None]) -> Callable[[], None]:
         """Shows it each new node, until the function that this returns is called."""
@@ -97,7 +95,8 @@ class Context:
         `wanted` then has a buffer. With `finish`, so have the results that nothing has used yet.
         """
         self._is_due, self._uploaded_bytes = False, 0
-        self._limit = 0 if self._watchers else _MANY_NODES
+        self._limit = 0 if self._watchers else LEAST_NODES
+        self._cuts.restart()
         if not (run := self._settle(wanted, finish)):
             return
         compiled, buffers, words, overwritten = run
@@ -148,15 +147,6 @@ class Context:
             node.settle(kind, buffer)
         overwritten = [ref(inputs[k]) for k in compiled.overwritten if not buffers[k].is_shared]
         return compiled, buffers, [*outline.words, *words], overwritten
-
-    def _is_long(self) -> bool:
-        if len(self._tape) < _MANY_NODES:
-            return False
-        frame = users_frame()
-        place = frame.f_code, frame.f_lasti
-        if len(self._tape) >= _MOST_NODES:
-            self._last_cut = place
-        return bool(place == self._last_cut)
 
 
 def address_of(array: NDArray[Any]) -> int:

@@ -41,23 +41,25 @@ class Outline:
         positions, key, numbers = self.positions, self.key, self.numbers
         for node in nodes:
             for arg in node.args:
-                if arg not in positions:
-                    if buffer := arg.buffer:
-                        self.inputs.append(arg)
-                        if buffer.doubt and doubts.remain(buffer):
-                            self.doubtful.append(arg)
-                            key.append("doubtful")
-                    elif arg.words:
-                        self.words += arg.words
-                    else:
-                        self.old.append(arg)
-                        self._enter((arg,), doubts)
-                        key.append("old")
-                        continue
-                    positions[arg] = len(positions)
-                    key.append(arg.kind)
+                if (position := positions.get(arg)) is not None:
+                    key.append(position)
+                    continue
+                if buffer := arg.buffer:
+                    self.inputs.append(arg)
                     numbers += arg.numbers
-            key += map(positions.__getitem__, node.args)
+                    if buffer.doubt and doubts.remain(buffer):
+                        self.doubtful.append(arg)
+                        key.append("doubtful")
+                elif arg.words:
+                    self.words += arg.words
+                else:
+                    self.old.append(arg)
+                    key.append("(")
+                    self._enter((arg,), doubts)
+                    key.append(")")
+                    continue
+                positions[arg] = len(positions)
+                key.append(arg.kind)
             key.append(node.kind)
             numbers += node.numbers
             positions[node] = len(positions)

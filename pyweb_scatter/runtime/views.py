@@ -120,7 +120,9 @@ class View:
 
     def value(self, name: str = "the array") -> Node:
         """Its elements as they are now."""
-        return self.laid_over(self.source(name))
+        if self.memory.node.home is not session.active:
+            session.admit(self.memory, name)
+        return self.laid_over(self.memory.node)
 
     def snapshot(self) -> Node:
         """The same for a read, which may be from a device that is no longer the current one."""
