@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from math import prod
-from typing import Any, NamedTuple
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -23,27 +23,14 @@ from .selections import full_values, selected, selection_in, uncompacted
 from .views import reshape, with_last_axes
 from .writing import assign, fitted
 
-
-class _Choice(NamedTuple):
-    """What a key with arrays in it chooses, as `gather` and `scatter_into` take it."""
-
-    view: View
-    shape: Shape
-    strides: Shape
-    indices: list[Index]
-    last_axes: int
+_Choice: TypeAlias = tuple[View, Shape, Shape, list[Index], int]
+"""What a key with arrays in it chooses: the first arguments of `gather` and `scatter_into`."""
 
 
 def getitem(x: DeviceArray, key: Any) -> DeviceArray:
     view, items = x._view(), key if isinstance(key, tuple) else (key,)
-    if (
-        type(key) is DeviceArray
-        and key._node
-        and key.ndim
-        and view.shape
-        and key.dtype.kind in "iu"
-    ):
-        return gather(*_rows(view, key))
+    if type(key) is DeviceArray and (rows := _rows(view, key)):
+        return gather(*rows)
     if not (plain := sliced(view, items)):
         plain, picks, _ = parsed = parse(view, items)
         if mask := _sole_mask(parsed):
@@ -82,17 +69,22 @@ def scatter_at(x: DeviceArray, key: Any, updates: Any, reduction: str) -> None:
     """`ufunc.at`, for the reductions "add", "mul", "min" and "max"."""
     check_reduction(reduction, x.dtype)
     view = x._view("the destination", writes=True)
+    updates = operand(updates, x.dtype, "updates")
+    if type(key) is DeviceArray and (rows := _rows(view, key)):
+        return scatter_into(*rows, fitted(updates, rows[1]), reduction)
     parsed = parse(view, key if isinstance(key, tuple) else (key,))
     if not parsed.picks:
         parsed = parsed._replace(picks=[Pick(np.zeros((), INT32), 0, (1,), (0,))])
-    _scatter(parsed, operand(updates, x.dtype, "updates"), reduction)
+    _scatter(parsed, updates, reduction)
 
 
-def _rows(view: View, key: DeviceArray) -> _Choice:
+def _rows(view: View, key: DeviceArray) -> _Choice | None:
     """The short way for the commonest key: one array of integers."""
+    if selection_in(key) or not (view.shape and (shape := key.shape) and key.dtype.kind in "iu"):
+        return None
     index = Index(checked(key, view.shape[0], 0), view.shape[0], view.strides[0])
-    strides = (0,) * key.ndim + view.strides[1:]
-    return _Choice(view, key.shape + view.shape[1:], strides, [index], len(view.shape) - 1)
+    strides = (0,) * len(shape) + view.strides[1:]
+    return view, shape + view.shape[1:], strides, [index], len(view.shape) - 1
 
 
 def _scatter(key: Key, updates: DeviceArray, reduction: str) -> None:
@@ -101,10 +93,10 @@ def _scatter(key: Key, updates: DeviceArray, reduction: str) -> None:
         values = full_values(updates, mask.flags, 1 + len(key.plain.shape))
         if values is not None:
             choice = _choice(full_key)
-            scatter_into(*choice, fitted(values, choice.shape), reduction, mask.flags)
+            scatter_into(*choice, fitted(values, choice[1]), reduction, mask.flags)
             return
     choice = _choice(key)
-    scatter_into(*choice, fitted(updates, choice.shape), reduction)
+    scatter_into(*choice, fitted(updates, choice[1]), reduction)
 
 
 def _sole_mask(key: Key) -> Pick | None:
@@ -174,7 +166,7 @@ def _choice(key: Key) -> _Choice:
     check_count("the selection", shape)
     indices = [_sound(index, pick, is_used=0 not in picked) for pick, index in found]
     strides = view.strides[:at] + (0,) * len(picked) + view.strides[at:]
-    return _Choice(view, shape, strides, indices, len(view.shape) - at)
+    return view, shape, strides, indices, len(view.shape) - at
 
 
 def _sound(index: Index, pick: Pick, is_used: bool) -> Index:
