@@ -1,28 +1,33 @@
 """The parts of the benchmark that need no GPU."""
 
 import asyncio
+import json
 import time
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
 
-from pyweb_scatter.benchmark import baseline, reports, targets, timing
+from pyweb_scatter.benchmark import baseline, npbench, reports, samples, targets, timing
 from pyweb_scatter.benchmark.captions import caption
-from pyweb_scatter.benchmark.workloads import GROUPS, WORKLOADS, fingerprint, select
+from pyweb_scatter.benchmark.workloads import GROUPS, WORKLOADS, Settings, fingerprint
+from pyweb_scatter.host import desktop_bench
 from pyweb_scatter.host.turns import Turns
 
+TINY = Settings("tiny")
 
-@pytest.mark.parametrize("workload", select("tiny", []), ids=lambda workload: workload.name)
+
+@pytest.mark.parametrize("workload", TINY.select([]), ids=lambda workload: workload.name)
 def test_numpy_passes_the_check_and_a_wrong_result_does_not(workload):
     inputs = workload.make()
     assert fingerprint(inputs) == fingerprint(workload.make())
-    check = baseline.checker(workload, inputs, baseline.right_result(workload, inputs))
+    check = baseline.checker(workload, inputs)
     for version in baseline.numpy_versions(workload, inputs):
         result = version()
         # NumPy rounds float16 at every step, which the contract does not allow.
         assert not check(result) or result.dtype == np.float16
-    baseline.outputs(result)[-1].flat[-1] += 1
+    result = np.asarray(result) if np.isscalar(result) else result
+    baseline.outputs(result)[-1].flat[-1] += 1000 if workload.op == "Operation" else 1
     assert check(result)
 
 
@@ -54,12 +59,12 @@ def test_single_runs_are_prepared_off_the_clock(monkeypatch):
 
 def test_a_pattern_is_a_group_or_part_of_a_name_in_any_case():
     def names(*patterns):
-        return [workload.name for workload in select("tiny", patterns)]
+        return [workload.name for workload in TINY.select(patterns)]
 
     assert len(names("Programs")) == 10
     assert len(names("ordinary", "LARGE")) == 17
-    assert names("PageRank") == ["program_pagerank", "pagerank"]
-    assert names("K-Means") == ["program_kmeans"]
+    assert names("PageRank") == ["program_pagerank", "pagerank", "program_pagerank/x10"]
+    assert names("K-Means") == ["program_kmeans", "program_kmeans/x10"]
 
 
 def test_each_workload_and_group_has_a_caption_of_its_own():
@@ -98,18 +103,58 @@ def test_the_programs_are_judged_together_and_each():
     rows = [row(workload.name, ours=ours, **rivals) for workload in GROUPS["programs"]]
     rows[1]["results"]["numpy"]["round_trip_ms"] = 100
     verdicts = list(targets.judge({"workloads": rows}))
-    assert [v.value for v in verdicts] == pytest.approx([200 / 20**0.1, 10, 0.5, 0.5, 9])
-    assert [v.met for v in verdicts] == [True, False, True, True, True]
+    assert [v.value for v in verdicts] == pytest.approx([200 / 20**0.1, 10, 0.5, 0.5, 500, 9])
+    assert [v.met for v in verdicts] == [True, False, True, True, False, True]
     assert "program_groupby" in verdicts[1].what
     assert not list(targets.judge({"workloads": rows[1:]}))
     rows[0]["new_page"] = False
-    assert len(list(targets.judge({"workloads": rows}))) == 4
+    assert len(list(targets.judge({"workloads": rows}))) == 5
 
 
 def test_each_program_gets_a_page_to_itself():
-    planned = ["program_kmeans", "program_zoom", "gather_embed", "add_points", "add_scalar"]
-    report = {"planned": planned, "workloads": [{"name": "add_points"}]}
-    assert reports.parts_left(report) == [planned[:1], planned[1:2], planned[2::2]]
+    planned = ["program_kmeans", "program_zoom", "gather_embed", "add_scalar"]
+    parts = reports.parts(WORKLOADS[name] for name in planned)
+    assert list(parts) == [planned[:1], planned[1:2], planned[2:]]
+
+
+def sample(array):
+    return json.loads(json.dumps([samples.describe(array, samples.pick(np, array))]))
+
+
+def test_samples_differ_by_value_shape_or_type():
+    right = np.append(np.arange(99.0), np.nan)
+    assert not samples.difference(sample(right * (1 + 1e-12)), sample(right))
+    wrong = right * (1 + 1e-6)
+    assert not samples.difference(sample(wrong), sample(right), tolerance=1e-3)
+    for other in (wrong, np.nan_to_num(right), right.reshape(10, 10), right.astype("f4")):
+        assert samples.difference(sample(other), sample(right))
+    assert samples.difference(sample(right + 1j), sample(right + 0j))
+    assert not samples.difference(sample(np.arange(9, dtype="i4")), sample(np.arange(9)))
+
+
+def test_a_program_in_npbench_s_format_gives_its_result_and_what_it_changes(tmp_path):
+    description = {
+        "func_name": "double",
+        "parameters": {"S": {"N": 3}},
+        "init": {"func_name": "make", "input_args": ["N"], "output_args": ["table"]},
+        "input_args": ["table"],
+        "output_args": ["table"],
+    }
+    files = {
+        "twice.json": json.dumps({"benchmark": description}),
+        "twice.py": "def make(n): return np.fromfunction(lambda i, j: i, (n, n))",
+        "twice_numpy.py": "def double(x): x *= 2; return np.sum(x)",
+    }
+    for name, text in files.items():
+        (tmp_path / name).write_text(
+            text if name.endswith("json") else f"import numpy as np\n{text}"
+        )
+    settings = Settings("full", npbench=npbench.read(tmp_path))
+    assert [each.name for each in settings.select(["npbench_loops"])] == ["npbench_twice"]
+    desktop_bench.prepare("npbench_twice", settings, [])
+    total, table = desktop_bench.check()["samples"]
+    assert set(total["real"]) == {18}
+    assert (table["shape"], set(table["real"])) == ([3, 3], {0, 2, 4})
 
 
 def test_nothing_gets_ready_while_something_is_timed():

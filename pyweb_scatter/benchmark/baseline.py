@@ -8,6 +8,7 @@ import numpy as np
 
 from .. import reference
 from ..testing.checking import difference
+from . import operations
 from .workloads import DAMPING, PAGERANK_STEPS, Array, Inputs, Workload
 
 Check: TypeAlias = Callable[[Any], str | None]
@@ -16,7 +17,7 @@ Check: TypeAlias = Callable[[Any], str | None]
 
 def numpy_versions(workload: Workload, inputs: Inputs) -> list[Callable[[], Any]]:
     """The fastest of them counts."""
-    if workload.op == "Program":
+    if workload.program:
         return [partial(workload.program, np, **inputs)]
     if workload.op == "PageRank":
         return [partial(_pagerank, how, **inputs) for how in ("bincount", "at", "reduceat")]
@@ -32,13 +33,51 @@ def busiest_slot(workload: Workload, inputs: Inputs) -> int:
     return 0
 
 
-def right_result(workload: Workload, inputs: Inputs) -> Any:
+def is_too_slow(workload: Workload, inputs: Inputs) -> bool:
+    """Whether NumPy under Pyodide, which has no BLAS, would take minutes."""
+    return workload.name == "matmul_f32" and len(inputs["a"]) > 1024
+
+
+def checker(workload: Workload, inputs: Inputs) -> Check:
+    if workload.op == "Operation":
+        return _operation_checker(workload, inputs)
+    return _checker(workload, inputs, _right_result(workload, inputs))
+
+
+def _operation_checker(workload: Workload, inputs: Inputs) -> Check:
+    function, a = workload.program, inputs["a"]
+    if function is operations.normals:
+        return partial(_not_normal, like=a)
+    if function is operations.product and a.ndim == 2:
+        rows = slice(None, None, -(len(a) // 16 + 1))  # NumPy would take too long over them all.
+        expected = a[rows] @ inputs["b"]
+        return lambda got: program_difference(got[rows], expected)
+    expected = np.asarray(function(np, **inputs))
+    if expected.dtype.kind == "i":  # Indices are narrower in a browser.
+        return partial(difference, expected=expected)
+    if workload.name == "cumsum_f32":  # NumPy's float32 sum drifts.
+        expected = np.cumsum(a, dtype=np.float64).astype(a.dtype)
+    return lambda got: program_difference(np.asarray(got), expected)
+
+
+def _not_normal(got: Array, like: Array) -> str | None:
+    """Each library has its own stream, so this holds the first moments to six standard errors."""
+    if (got.shape, got.dtype) != (like.shape, like.dtype):
+        return f"got {got.dtype}{list(got.shape)}; expected {like.dtype}{list(like.shape)}"
+    squares = got * got
+    for powers, mean, variance in ((got, 0, 1), (squares, 1, 2), (squares * squares, 3, 96)):
+        if not abs((found := powers.mean(dtype=float)) - mean) < 6 * (variance / got.size) ** 0.5:
+            return f"a moment is {found}; expected {mean}"
+    return None
+
+
+def _right_result(workload: Workload, inputs: Inputs) -> Any:
     if workload.op in ("Program", "Edges", "PageRank"):  # These have no reference.
         return numpy_versions(workload, inputs)[0]()
     return reference.run_op(workload.op, inputs, workload.attrs)
 
 
-def checker(workload: Workload, inputs: Inputs, expected: Any) -> Check:
+def _checker(workload: Workload, inputs: Inputs, expected: Any) -> Check:
     """Only floats that come from sums get a tolerance."""
     if workload.op == "Program":
         return partial(program_difference, expected=expected)
@@ -62,7 +101,7 @@ def program_difference(got: Any, expected: Any) -> str | None:
     for ours, theirs in zip(outputs(got), outputs(expected), strict=True):
         if ours.dtype != theirs.dtype:
             return f"got {ours.dtype}; expected {theirs.dtype}"
-        share = {"float32": 1e-4, "float64": 1e-10}.get(theirs.dtype.name, 0)
+        share = {"float32": 1e-4, "complex64": 1e-4, "float64": 1e-10}.get(theirs.dtype.name, 0)
         typical = float(np.abs(theirs).mean())
         if problem := difference(ours, theirs, share * typical, share):
             return problem

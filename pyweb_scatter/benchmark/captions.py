@@ -3,6 +3,8 @@
 # Each line is a name, a title and a sentence.
 _TABLE = """
 programs | Whole programs | Ordinary NumPy programs, with one import changed.
+everyday | Everyday operations | One line of NumPy on arrays of 4 to 16 million numbers.
+science | Transforms and random numbers | What simulations and signal processing start from.
 large | Large scatters and gathers | One call that reads or writes many places of a float32 table.
 ordinary | Everyday scatters | Sums, means and maxima by group, in the types that NumPy users have.
 others | Other calls | Tiny calls, crowded slots, narrow types, other operators and graphs.
@@ -19,6 +21,30 @@ program_particles | Particles in cells | Spreads particles on a grid, whose fiel
 program_voxels | Thinning a point cloud | Replaces the points in each small cube by their average.
 program_conjugate_gradient | Finite elements | Solves a sparse system of equations, in 30 steps.
 program_embeddings | Training embeddings | Looks up pairs of rows, and nudges them ten times.
+
+axpy_f32 | Scale and add | Multiplies one array by a number and adds another.
+axpy_f64 | Scale and add, float64 | The same in double precision, which WebGPU lacks.
+divide_f64 | Divide, float64 | Divides one array by another.
+exp_sin_f64 | Damped wave, float64 | Multiplies an exponential by a sine.
+stencil_f64 | Stencil, float64 | Averages each cell's four neighbours, by slices.
+rolls_f32 | Periodic stencil | Takes the Laplacian of a grid that wraps around.
+transpose_f32 | Transpose | Copies a matrix with its rows as columns.
+sum_f64 | Sum, float64 | Adds up a long array.
+column_sums_f32 | Column sums | Adds up each column of a matrix.
+softmax_f32 | Softmax | Turns each row of a matrix into probabilities.
+cumsum_f32 | Running sum | Gives each place the sum of the numbers so far.
+sort_f32 | Sort | Puts a long array in order.
+argsort_f64 | Find the order, float64 | Finds the indices that would sort a long array.
+sort_rows_f32 | Sort short rows | Sorts each row of nine numbers, as a median filter does.
+argsort_rows_f32 | Find the order of long rows | Finds the indices that would sort each row.
+mask_f32 | Filter | Keeps the numbers that are above a half.
+matmul_f32 | Matrix product | Multiplies two square matrices.
+matmul_f64 | Matrix product, float64 | Multiplies two smaller ones in double precision.
+matvec_f64 | Matrix times vector, float64 | Takes the dot product of each row with one vector.
+batched_matmul_f32 | Many small products | Multiplies pairs of 3 x 3 matrices.
+fft2_c64 | Fourier transform | Finds the frequencies in a complex image.
+normals_f32 | Random normals | Draws numbers from a bell curve.
+normals_f64 | Random normals, float64 | Draws them in double precision.
 
 gather_embed | Look up word vectors | Picks long rows out of a table, as a language model does.
 gather_points | Look up single numbers | Picks numbers from all over a large table.
@@ -75,5 +101,7 @@ _CAPTIONS = {
 
 def caption(name: str) -> dict[str, str]:
     """`name` is a group's, a workload's, or "workload/variation"."""
+    if name.startswith("npbench_"):
+        return {"name": name, "title": name, "about": "A program of NPBench."}
     titles, sentences = zip(*(_CAPTIONS[part] for part in name.split("/")), strict=True)
     return {"name": name, "title": ", ".join(titles), "about": " ".join(sentences)}

@@ -1,24 +1,29 @@
 """The report that a run builds up: a row for each workload, and what follows from the rows."""
 
+from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import Any, TypeAlias
 
 from . import standings, targets
-from .workloads import WORKLOADS
+from .workloads import Workload
 
 Report: TypeAlias = dict[str, Any]
 Row: TypeAlias = dict[str, Any]
 
+_PAGE_SHARERS = 4
 
-def parts_left(report: Report) -> list[list[str]]:
-    """The workloads still to time, by the page that they share: a program has one to itself."""
 
-    def page(name: str) -> str:
-        return name if WORKLOADS[name].op == "Program" else WORKLOADS[name].group
+def parts(workloads: Iterable[Workload]) -> Iterator[list[str]]:
+    """Their names, by the page that they share. A program has one to itself."""
+    for _, run in groupby(workloads, lambda w: w.name if w.op == "Program" else w.group):
+        names = [workload.name for workload in run]
+        yield from (names[at : at + _PAGE_SHARERS] for at in range(0, len(names), _PAGE_SHARERS))
 
-    done = {row["name"] for row in report["workloads"]}
-    left = (name for name in report["planned"] if name not in done)
-    return [list(names) for _, names in groupby(left, page)]
+
+def failure(error: Exception) -> dict[str, Any]:
+    """A contender's result, when it raised. Of a traceback, the last line is kept."""
+    last_line = str(error).strip().rpartition("\n")[2]
+    return {"status": "failed", "note": f"{type(error).__name__}: {last_line}"[:300]}
 
 
 def tally(report: Report) -> None:

@@ -4,13 +4,16 @@ from collections.abc import Callable, Iterable, Iterator
 from statistics import geometric_mean
 from typing import Any, NamedTuple
 
+from .npbench import ARRAY_SIZES
 from .standings import fastest_peer
 from .workloads import GROUPS, GROWTH
 
-_PROGRAMS, _ORDINARY, _LARGE, _SPREADS = (
+_PROGRAMS, _EVERYDAY, _ORDINARY, _LARGE, _SPREADS = (
     [workload.name for workload in GROUPS[group]]
-    for group in ("programs", "ordinary", "large", "spreads")
+    for group in ("programs", "everyday", "ordinary", "large", "spreads")
 )
+_NPBENCH = [f"npbench_{name}" for name in ARRAY_SIZES]
+_FLOAT64_PRODUCTS = ("npbench_gemm", "npbench_atax", "npbench_gemver")
 _ADDS = [name for name in _LARGE if name.startswith("add")]
 _ROWS = [name for name in _LARGE if "rows" in name or "embed" in name]
 _SINGLE_CALLS = {*_LARGE, *_ORDINARY, *(w.name for w in GROUPS["others"] if w.op != "PageRank")}
@@ -45,6 +48,18 @@ def judge(report: dict[str, Any]) -> Iterator[Verdict]:
     def against_torch(names: list[str]) -> dict[str, float]:
         return {name: time(name) / time(name, "torch") for name in names}
 
+    def against_cupy(names: Iterable[str]) -> dict[str, float]:
+        return {name: time(name) / time(name, "cupy") for name in names}
+
+    def microseconds(what: str) -> float:
+        return 1000 * float(report["overheads"][f"{what}_ms"])
+
+    def first_runs() -> dict[str, float]:
+        return {n: time(n, measure="first_ms") for n in _PROGRAMS if rows[n]["new_page"]}
+
+    def growth(measure: str) -> dict[str, float]:
+        return {n: time(f"{n}/x10", measure=measure) / time(n, measure=measure) for n in _PROGRAMS}
+
     def against_numpy(measure: str) -> dict[str, float]:
         return {n: time(n, "numpy", "round_trip_ms") / time(n, "ours", measure) for n in _PROGRAMS}
 
@@ -71,10 +86,31 @@ def judge(report: dict[str, Any]) -> Iterator[Verdict]:
         ("the same, for each", ">= 20", lambda: against_numpy("round_trip_ms")),
         ("programs: time / PyTorch's, mean", "<= 1", lambda: mean(against_torch(_PROGRAMS))),
         ("the same, for each", "<= 3", lambda: against_torch(_PROGRAMS)),
+        ("programs: time / CuPy's, mean", "<= 0.6", lambda: mean(against_cupy(_PROGRAMS))),
+        ("a program's first run, ms", "<= 250", first_runs),
         ("programs whose first run on a new page beats NumPy", ">= 9", first_run_wins),
+        ("programs at ten times the size: time / time", "<= 12", lambda: growth("resident_ms")),
+        ("the same, for memory", "<= 12", lambda: growth("memory_bytes")),
+        ("NPBench: time / CuPy's, mean", "<= 0.8", lambda: mean(against_cupy(_NPBENCH))),
+        (
+            "the same, for each but the float64 products",
+            "<= 3",
+            lambda: against_cupy(name for name in _NPBENCH if name not in _FLOAT64_PRODUCTS),
+        ),
+        ("everyday: time / CuPy's, mean", "<= 1", lambda: mean(against_cupy(_EVERYDAY))),
+        ("matmul_f32, ms", "<= 6", lambda: time("matmul_f32")),
+        ("matmul_f64, ms", "<= 4", lambda: time("matmul_f64")),
+        ("sort_f32, ms", "<= 1", lambda: time("sort_f32")),
+        ("fft2_c64: time / CuPy's", "<= 3", lambda: 1 / faster("fft2_c64", "cupy")),
+        ("normals: time / CuPy's", "<= 3", lambda: against_cupy(("normals_f32", "normals_f64"))),
+        (
+            "gather_points at ten times the size: time / time",
+            "<= 12",
+            lambda: at("gather_points", 10) / at("gather_points", 1),
+        ),
         ("ordinary: time / PyTorch's, mean", "<= 1", lambda: mean(against_torch(_ORDINARY))),
         ("the same, for each", "<= 3.5", lambda: against_torch(_ORDINARY)),
-        ("large: time / PyTorch's, mean", "<= 0.72", lambda: mean(against_torch(_LARGE))),
+        ("large: time / PyTorch's, mean", "<= 0.65", lambda: mean(against_torch(_LARGE))),
         ("add_points at ten times the size, ms", "<= 1.5", lambda: at("add_points", 10)),
         ("put_points_dup at ten times the size, ms", "<= 1.5", lambda: at("put_points_dup", 10)),
         (
@@ -93,7 +129,10 @@ def judge(report: dict[str, Any]) -> Iterator[Verdict]:
             "<= 1.25",
             lambda: report["overheads"]["small_read_ms"] / report["overheads"]["bare_map_ms"],
         ),
-        ("one operator, microseconds", "<= 10", lambda: 1000 * report["overheads"]["operator_ms"]),
+        ("an operator, microseconds", "<= 4", lambda: microseconds("operator")),
+        ("an operator in place, microseconds", "<= 6", lambda: microseconds("operator_in_place")),
+        ("a slice, microseconds", "<= 3", lambda: microseconds("slice")),
+        ("a stencil's step, microseconds", "<= 40", lambda: microseconds("stencil_step")),
         ("time / fastest peer's", "<= 1.1", lambda: against_peers(rows)),
         ("the same, on float32 rows", "<= 0.5", lambda: against_peers(_ROWS)),
         (

@@ -42,13 +42,14 @@ async def per_run_ms(
     run: Callable[[int], Awaitable[object]],
     least: float,
     before: Callable[[], Awaitable[object]] | None = None,
+    fewest: int = 5,
 ) -> float:
-    """The median of single runs, each with its own wait: 5 to 25, enough to fill `least` seconds.
+    """The median of single runs, each with its own wait: up to 25, to fill `least` seconds.
 
     `before` is called ahead of each run, off the clock.
     """
     times: list[float] = []
-    while len(times) < 5 or (sum(times) < least and len(times) < _MOST_RUNS):
+    while len(times) < fewest or (sum(times) < least and len(times) < _MOST_RUNS):
         if before:
             await before()
         times.append(await seconds(run))

@@ -4,13 +4,15 @@ import zlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import starmap
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from . import programs
+from . import npbench, operations, programs
 from .captions import caption
+from .timing import BATCH_SECONDS
 
 Array: TypeAlias = NDArray[Any]
 Inputs: TypeAlias = dict[str, Any]
@@ -18,6 +20,7 @@ Inputs: TypeAlias = dict[str, Any]
 
 PRESETS = {"full": 1.0, "quick": 1 / 16, "tiny": 1 / 128}
 SPREADS = ("sorted", "zipf", "equal")
+DESKTOP_GROUPS = ("scaling", "npbench", "npbench_loops")
 PAGERANK_STEPS = 50
 DAMPING = 0.85
 
@@ -26,17 +29,21 @@ DAMPING = 0.85
 class Workload:
     name: str
     op: str
-    """An ONNX operator, "Edges", "PageRank" or "Program"."""
+    """An ONNX operator, "Edges", "PageRank" "Program" or "Operation"."""
     maker: Callable[[np.random.Generator, float, str], Inputs]
     attrs: dict[str, Any] = field(default_factory=dict)
     spread: str = "uniform"
     scale: float = 1
     in_place: bool = False
     group: str = ""
+    program: Any = None
+    """Of a "Program" or an "Operation": a function of the array module and the inputs."""
+    tolerance: float = 0
+    """The error allowed in a sample, where its dtype's is too little."""
 
     @property
     def study(self) -> bool:
-        """Whether it is a variation of another workload, on which only this package is timed."""
+        """Whether it is a variation of another workload, on which no rival is timed."""
         return "/" in self.name
 
     @property
@@ -45,8 +52,9 @@ class Workload:
         return self.attrs.get("reduction") == "add" and self.group in ("large", "others")
 
     @property
-    def program(self) -> Any:
-        return getattr(programs, self.name.removeprefix("program_"))
+    def sampled(self) -> bool:
+        """Whether it is too large for NumPy under Pyodide, so that the desktop checks a sample."""
+        return self.group in DESKTOP_GROUPS
 
     def make(self) -> Inputs:
         return self.maker(np.random.default_rng(2026), self.scale, self.spread)
@@ -147,12 +155,40 @@ def _graph(
     return inputs | {"weights": _values(rng, (edges,))} if weighted else inputs
 
 
-def _program(name: str) -> Workload:
-    make: Any = programs.make
-    return Workload(f"program_{name}", "Program", lambda rng, scale, spread: make(name, scale))
+def _program(program: Callable[..., Any]) -> Workload:
+    def make(rng: np.random.Generator, scale: float, spread: str) -> Inputs:
+        return programs.make(program.__name__, scale)  # type: ignore[no-any-return,no-untyped-call]
+
+    return Workload(f"program_{program.__name__}", "Program", make, program=program)
 
 
-PROGRAMS = tuple(_program(program.__name__) for program in programs.PROGRAMS)
+def _operation(name: str, operation: operations.Operation) -> Workload:
+    """Its long axes shrink together, so that the first input's size follows the scale."""
+    dtype, long_axes = np.dtype(operation.dtype), sum(n >= 1024 for n in operation.shapes[0])
+
+    def make(rng: np.random.Generator, scale: float, spread: str) -> Inputs:
+        inputs: Inputs = {}
+        for key, full in zip("ab", operation.shapes, strict=False):
+            shape = [_scaled(n, scale ** (1 / long_axes)) if n >= 1024 else n for n in full]
+            shape[-1] *= 2 if dtype.kind == "c" else 1
+            inputs[key] = rng.random(shape, np.finfo(dtype).dtype).view(dtype)
+        return inputs
+
+    return Workload(name, "Operation", make, program=operation.function)
+
+
+def _from_npbench(name: str, source: npbench.Source) -> Workload:
+    return Workload(
+        f"npbench_{name}",
+        "Program",
+        lambda rng, scale, spread: npbench.make_inputs(name, source, full_size=scale == 1),
+        group="npbench" if name in npbench.ARRAY_SIZES else "npbench_loops",
+        program=npbench.program(source),
+        tolerance=source.get("norm_error", 0),
+    )
+
+
+PROGRAMS = tuple(map(_program, programs.PROGRAMS))
 LARGE = (
     _rows("gather_embed", "gather", (50257, 768, 32768)),
     _rows("gather_points", "gather", (2**24, 1, 2**22)),
@@ -230,11 +266,14 @@ def _sizes() -> Iterator[Workload]:
 
 GROUPS = {
     "programs": PROGRAMS,
+    "everyday": tuple(starmap(_operation, operations.EVERYDAY.items())),
+    "science": tuple(starmap(_operation, operations.SCIENCE.items())),
     "large": LARGE,
     "ordinary": ORDINARY,
     "others": _OTHERS,
     "spreads": tuple(_spreads()),
     "sizes": tuple(_sizes()),
+    "scaling": tuple(replace(each, name=f"{each.name}/x10", scale=10) for each in PROGRAMS),
 }
 WORKLOADS = {
     workload.name: replace(workload, group=group)
@@ -243,20 +282,43 @@ WORKLOADS = {
 }
 
 
-def sized(name: str, preset: str) -> Workload:
-    return replace(WORKLOADS[name], scale=WORKLOADS[name].scale * PRESETS[preset])
+@dataclass(frozen=True)
+class Settings:
+    """What a run was asked for. Its fields go to a browser as JSON."""
+
+    preset: str
+    with_peers: bool = True
+    """Whether the browser's peers are timed."""
+    with_numpy: bool = True
+    with_numpy_calls: bool = True
+    """Without it, NumPy is timed on the programs only."""
+    hurried: bool = False
+    """Shorter batches, and no round trips of single calls."""
+    npbench: dict[str, npbench.Source] = field(default_factory=dict)
+
+    @property
+    def batch_seconds(self) -> float:
+        return BATCH_SECONDS["quick" if self.hurried else self.preset]
+
+    def workloads(self) -> dict[str, Workload]:
+        """All of them, at the preset's size."""
+        every = (*WORKLOADS.values(), *starmap(_from_npbench, self.npbench.items()))
+        return {w.name: replace(w, scale=w.scale * PRESETS[self.preset]) for w in every}
+
+    def select(self, patterns: list[str]) -> list[Workload]:
+        """Those that any of `patterns` matches. Without any, only "full" has the studies."""
+        every = list(self.workloads().values())
+        if not patterns:
+            usual = (each for each in every if each.group != "scaling")  # It needs much memory.
+            return [each for each in usual if self.preset == "full" or not each.study]
+        names = {each.name for pattern in patterns for each in _matches(pattern.lower(), every)}
+        return [each for each in every if each.name in names]
 
 
-def select(preset: str, patterns: list[str]) -> list[Workload]:
-    """Those that any of `patterns` matches. Without any, only "full" has the studies."""
-    if patterns:
-        names = {name for pattern in patterns for name in _matches(pattern.lower())}
-    else:
-        names = {name for name, each in WORKLOADS.items() if preset == "full" or not each.study}
-    return [sized(name, preset) for name in WORKLOADS if name in names]
-
-
-def _matches(pattern: str) -> list[str]:
-    """A pattern is a group, or part of a name, or else part of a title."""
-    named = [name for name, each in WORKLOADS.items() if pattern in name or pattern == each.group]
-    return named or [name for name in WORKLOADS if pattern in caption(name)["title"].lower()]
+def _matches(pattern: str, every: list[Workload]) -> list[Workload]:
+    """A pattern is a group, or else part of a name, or else part of a title."""
+    return (
+        [each for each in every if pattern == each.group]
+        or [each for each in every if pattern in each.name]
+        or [each for each in every if pattern in caption(each.name)["title"].lower()]
+    )

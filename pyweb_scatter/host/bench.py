@@ -1,4 +1,4 @@
-"""`pyweb-scatter bench`: the benchmark page's run, headless, with PyTorch beside it."""
+"""`pyweb-scatter bench`: the benchmark page's run, headless, with PyTorch and CuPy beside it."""
 
 import argparse
 import json
@@ -6,39 +6,40 @@ import os
 import sys
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import AbstractContextManager, ExitStack, nullcontext
+from dataclasses import asdict, replace
 from pathlib import Path
-from threading import Event
+from threading import Event, Lock
 from typing import Any
 
-from ..benchmark import reports, timing
+from ..benchmark import npbench, reports, samples
+from ..benchmark.captions import caption
 from ..benchmark.reports import Report, Row
-from ..benchmark.workloads import GROUPS, PRESETS, WORKLOADS, select
-from . import HostError, runtime, torch_bench
+from ..benchmark.workloads import GROUPS, PRESETS, WORKLOADS, Settings, Workload
+from . import HostError, desktop_bench, runtime
+from .bench_tables import render
 from .turns import Turns
 
-_MEASURES = {
-    "resident_ms": "Inputs and result on the GPU, ms a call",
-    "round_trip_ms": "From host arrays to a host array, ms a call",
-    "unwarmed_ms": "The same, before the GPU is warmed up",
-    "waited_ms": "One call and its wait, ms",
-    "first_ms": "First call, ms",
-}
 _NO_DRIVER_CACHE = {"__GL_SHADER_DISK_CACHE": "0", "MESA_SHADER_CACHE_DISABLE": "true"}
-_CORES_PER_BROWSER = 4
+_MOST_SECONDS, _MOST_HURRIED_SECONDS = 300, 30
+"""For timing one workload in a browser."""
 
 
 def add_options(add: Callable[..., argparse.Action]) -> None:
     """Declares the arguments of `bench` through a parser's `add_argument`."""
     add("--preset", choices=PRESETS, help="default: full, or tiny on a software adapter")
-    only = f"only workloads with this in their name, or a group: {', '.join(GROUPS)}"
+    groups = ", ".join([*GROUPS, "npbench", "npbench_loops"])
+    only = f"only workloads with this in their name, or a group: {groups}"
     add("-k", dest="patterns", metavar="TEXT", action="append", default=[], help=only)
     for flag, name, text in (
         ("--no-peers", "peers", "only this package and NumPy"),
-        ("--no-web-peers", "web_peers", "leave out the browser's peers, but not PyTorch"),
+        ("--no-web-peers", "web_peers", "leave out the browser's peers, but not PyTorch or CuPy"),
         ("--no-numpy-calls", "numpy_calls", "time NumPy on the programs only"),
+        ("--no-numpy", "numpy", "check against NumPy, but do not time it"),
     ):
         add(flag, dest=name, action="store_false", help=text)
+    add("--hurry", action="store_true", help="time short batches, while others are prepared")
+    add("--npbench", dest="folder", metavar="FOLDER", type=Path, help="add NPBench's programs")
     add("--json", dest="json_path", metavar="FILE", type=Path, help="also write the report here")
 
 
@@ -46,11 +47,18 @@ def bench(
     preset: str | None,
     patterns: list[str],
     peers: bool,
+    web_peers: bool,
+    numpy_calls: bool,
+    numpy: bool,
+    hurry: bool,
+    folder: Path | None,
     json_path: Path | None,
-    web_peers: bool = True,
-    numpy_calls: bool = True,
 ) -> int:
-    if not select("full", patterns):
+    sources = npbench.read(folder) if folder else {}
+    if folder and not sources:
+        raise HostError(f"{folder} has no NAME_numpy.py; expected NPBench's programs")
+    settings = Settings("full", peers and web_peers, numpy, numpy_calls, hurry, sources)
+    if not settings.select(patterns):
         names = ", ".join(name for name in WORKLOADS if "/" not in name)
         raise HostError(
             f"-k matches no workload; expected a group ({', '.join(GROUPS)}) "
@@ -59,136 +67,126 @@ def bench(
     if json_path:
         json_path.touch()  # A path that cannot be written should fail now, not after the run.
 
-    def save() -> None:
-        """After each workload too, so that an interrupted run keeps what it has measured."""
-        reports.tally(report)
-        if json_path:
-            json_path.write_text(json.dumps(report, indent=1) + "\n")
-
     os.environ.update(_NO_DRIVER_CACHE)
     with runtime.start() as browser:
         software = browser.describe()["is_software"]
-        preset = preset or ("tiny" if software else "full")
-        report = browser.call("benchmark.begin", preset, patterns, peers and web_peers, numpy_calls)
-        report |= browser.call("benchmark.ceilings", preset)
-    torch = torch_bench.describe() if peers else None
-    background, turns = ThreadPoolExecutor(1), Turns()
-    torch_trial = turns.to_get_ready()(torch_bench.Trial)
-    try:
-        chosen = filter(torch_bench.takes_part, select(preset, patterns) if torch else [])
-        trials = {w.name: background.submit(torch_trial, w) for w in chosen}
-        _time_in_browsers(report, save, turns)
-    except BaseException:
-        background.shutdown(cancel_futures=True)
-        raise
-    background.shutdown()  # Its thread would slow PyTorch's calls.
-    if torch:
-        report["torch"] = torch
-        print(f"PyTorch {torch}", file=sys.stderr)
-    for row in report["workloads"]:
-        if trial := trials.pop(row["name"], None):
-            try:
-                row["results"] |= trial.result().measure(row, timing.BATCH_SECONDS[preset])
-            except Exception as error:  # One workload's failure should not cost the others.
-                note = f"{type(error).__name__}: {error}"[:300]
-                row["results"]["torch"] = {"status": "failed", "note": note}
-            save()
-    report["partial"] = False
-    save()
+        settings = replace(settings, preset=preset or ("tiny" if software else "full"))
+        report = browser.call("benchmark.begin", settings.preset, [])
+        run = _Run(report, settings, settings.select(patterns), peers, json_path)
+        run.time_all(browser)
     print(render(report))
     return any(
-        result["status"] in ("wrong", "failed")
+        result["status"] in ("wrong", "failed", "unchecked")
         for row in report["workloads"]
         for name, result in row["results"].items()
         if name.startswith("ours")
     )
 
 
-def _time_in_browsers(report: Report, save: Callable[[], None], turns: Turns) -> None:
-    """Each part gets a new browser."""
-    stopped = Event()
+class _Run:
+    """Browsers and desktop processes prepare side by side, and take turns on the GPU."""
 
-    def time_part(names: list[str]) -> None:
+    def __init__(
+        self,
+        report: Report,
+        settings: Settings,
+        workloads: list[Workload],
+        with_peers: bool,
+        json_path: Path | None,
+    ) -> None:
+        self._report, self._settings, self._json_path = report, settings, json_path
+        self._workloads = {each.name: each for each in workloads}
+        self._peers = {w.name: desktop_bench.installed_peers(w) * with_peers for w in workloads}
+        self._desktop_rows: dict[str, Row] = {}
+        self._turns, self._saving, self._stopped = Turns(), Lock(), Event()
+        report |= {"planned": list(self._workloads), "hurried": settings.hurried}
+        report |= {"peers": {}, "rates": {}, "overheads": {}}
+
+    def time_all(self, browser: runtime.Runtime) -> None:
+        cores = os.cpu_count() or 1
+        workers = min(max(cores // (2 if self._settings.hurried else 4), 1), 8)
+        names = [name for name, w in self._workloads.items() if w.sampled or self._peers[name]]
+        shares = [names[k::workers] for k in range(min(workers, len(names)))]
+        threads = ThreadPoolExecutor(workers), ThreadPoolExecutor(workers)
+        try:
+            on_desktop = threads[0].map(self._time_on_desktop, shares)
+            list(threads[1].map(self._time_in_browser, reports.parts(self._workloads.values())))
+            list(on_desktop)
+        finally:
+            self._stopped.set()
+            for each in threads:
+                each.shutdown(cancel_futures=True)
+        self._save()
+        self._report |= browser.call("benchmark.ceilings", asdict(self._settings))
+        self._report["partial"] = False
+        self._save()
+
+    def _aside(self) -> AbstractContextManager[None]:
+        """For work that needs only the CPU. Unless we hurry, it waits while anything is timed."""
+        return nullcontext() if self._settings.hurried else self._turns.to_get_ready()
+
+    def _time_in_browser(self, names: list[str]) -> None:
+        timeout = _MOST_HURRIED_SECONDS if self._settings.hurried else _MOST_SECONDS
         with ExitStack() as cleanup:
-            with turns.to_get_ready():
-                browser = cleanup.enter_context(runtime.start(peers=report["with_peers"]))
+            with self._aside():
+                browser = cleanup.enter_context(runtime.start(peers=self._settings.with_peers))
             for name in names:
-                with turns.to_get_ready():
-                    browser.call("benchmark.prepare", name, settings)
-                with turns.to_time():
-                    if stopped.is_set():
-                        return
-                    done = len(report["workloads"])
-                    print(f"[{done + 1}/{len(report['planned'])}] {name}", file=sys.stderr)
-                    report["workloads"].append(browser.call("benchmark.measure"))
-                    save()
+                try:
+                    with self._aside():
+                        browser.call("benchmark.prepare", name, asdict(self._settings))
+                    with self._turns.to_time():
+                        if self._stopped.is_set():
+                            return
+                        done = len(self._report["workloads"])
+                        print(f"[{done + 1}/{len(self._workloads)}] {name}", file=sys.stderr)
+                        browser.call("benchmark.measure", timeout=timeout)
+                    with self._aside():
+                        row = browser.call("benchmark.check")
+                except HostError as error:  # The next call gets a new Python.
+                    row = caption(name) | {"results": {"ours": reports.failure(error)}}
+                self._save(row)
 
-    settings = {key: report[key] for key in ("preset", "with_peers", "with_numpy_calls")}
-    browsers = ThreadPoolExecutor(min(max((os.cpu_count() or 1) // _CORES_PER_BROWSER, 1), 4))
-    try:
-        list(browsers.map(time_part, reports.parts_left(report)))
-    finally:
-        stopped.set()
-        browsers.shutdown(cancel_futures=True)
+    def _time_on_desktop(self, names: list[str]) -> None:
+        with desktop_bench.start() as call:
+            with self._turns.to_get_ready():  # This uses the GPU, so it waits even in a hurry.
+                for name in names:
+                    if self._peers[name]:
+                        call(desktop_bench.rehearse, name, self._settings, self._peers[name])
+            for name in names:
+                try:
+                    with self._aside():
+                        call(desktop_bench.prepare, name, self._settings, self._peers[name])
+                    with self._turns.to_time():
+                        if self._stopped.is_set():
+                            return
+                        call(desktop_bench.measure, self._settings.batch_seconds)
+                    with self._aside():
+                        self._desktop_rows[name] = call(desktop_bench.check)
+                except Exception as error:  # One workload's failure should not cost the others.
+                    self._desktop_rows[name] = {"results": {"desktop": reports.failure(error)}}
 
-
-def render(report: Report) -> str:
-    """The report as Markdown."""
-    parts = [f"{report['adapter']}, preset {report['preset']}, kernels {report['kernels'][:12]}"]
-    if report["partial"]:
-        parts.append("This report is partial: its run did not finish.")
-    if report["is_software"]:
-        parts.append("This is a software adapter: its times say nothing about a GPU.")
-    for measure, title in _MEASURES.items():
-        rows = {
-            row["name"]: row["results"]
-            for row in report["workloads"]
-            if any(measure in result for result in row["results"].values())
-        }
-        timed = (who for results in rows.values() for who in results if measure in results[who])
-        columns = list(dict.fromkeys(timed))
-        cells = [
-            [name, *(_cell(results.get(who), measure) for who in columns)]
-            for name, results in rows.items()
-        ]
-        parts += [title, _table([["workload", *columns], *cells])] if cells else []
-    parts.append(", ".join(f"{name} {rate:.4g} GB/s" for name, rate in report["rates"].items()))
-    overheads = report["overheads"].items()
-    parts.append(", ".join(f"{name} {time:.3g}" for name, time in overheads))
-    parts += [note for row in report["workloads"] for note in _problems(row)]
-    verdicts = [
-        [
-            target["what"],
-            _number(target["value"]),
-            target["bound"],
-            "yes" if target["met"] else "no",
-        ]
-        for target in report["targets"]
-    ]
-    return "\n\n".join([*parts, _table([["target", "measured", "bound", "met"], *verdicts])])
+    def _save(self, *new_rows: Row) -> None:
+        """After each workload too, so that an interrupted run keeps what it has measured."""
+        with self._saving:
+            self._report["workloads"] += new_rows
+            for row in self._report["workloads"]:
+                if theirs := self._desktop_rows.pop(row["name"], None):
+                    self._report["peers"] |= theirs.get("versions", {})
+                    _join(row, theirs, self._workloads[row["name"]])
+            reports.tally(self._report)
+            if self._json_path:
+                self._json_path.write_text(json.dumps(self._report, indent=1) + "\n")
 
 
-def _problems(row: Row) -> list[str]:
-    """What failed, and what we got wrong. The peers are known to let duplicates race."""
-    return [
-        f"{row['name']}, {who}: {result['note']}"
-        for who, result in row["results"].items()
-        if result["status"] == "failed" or (result["status"] == "wrong" and who.startswith("ours"))
-    ]
-
-
-def _number(value: float) -> str:
-    return f"{value:.3g}" if value < 100 else f"{value:.0f}"
-
-
-def _cell(result: dict[str, Any] | None, measure: str) -> str:
-    if result is None:
-        return ""
-    time = _number(result[measure]) if measure in result else ""
-    return time if result["status"] == "ok" else f"{time} {result['status']}".strip()
-
-
-def _table(rows: list[list[str]]) -> str:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    lines = [rows[0], ["-" * width for width in widths], *rows[1:]]
-    return "\n".join(f"| {' | '.join(map(str.ljust, line, widths))} |" for line in lines)
+def _join(row: Row, theirs: Row, workload: Workload) -> None:
+    """Adds the desktop's results to a browser's row, and checks its samples."""
+    ours: dict[str, Any] = row["results"]["ours"]
+    got = ours.pop("samples", None)
+    if len({each["fingerprint"] for each in (row, theirs) if "fingerprint" in each}) > 1:
+        note = "this NumPy draws other inputs than the browser's"
+        row["results"]["desktop"] = {"status": "failed", "note": note}
+        return
+    row["results"] |= theirs["results"]
+    if got and "samples" in theirs:
+        problem = samples.difference(got, theirs["samples"], workload.tolerance)
+        ours |= {"status": "wrong", "note": problem} if problem else {"status": "ok"}

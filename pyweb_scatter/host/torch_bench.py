@@ -4,13 +4,12 @@ import asyncio
 import warnings
 from collections.abc import Callable
 from functools import partial
-from importlib.util import find_spec
 from typing import Any, TypeAlias
 
 import numpy as np
 
 from ..benchmark import baseline, timing
-from ..benchmark.workloads import Inputs, Workload, arrays, fingerprint
+from ..benchmark.workloads import Inputs, Workload, arrays
 
 Versions: TypeAlias = dict[str, list[Callable[[], Any]]]
 Result: TypeAlias = dict[str, Any]
@@ -20,8 +19,6 @@ DEVICE = "cuda"
 
 def describe() -> str | None:
     """PyTorch's version and device, or None if it has no CUDA here."""
-    if not find_spec("torch"):
-        return None
     import torch
 
     if not torch.cuda.is_available():
@@ -30,34 +27,30 @@ def describe() -> str | None:
 
 
 def takes_part(workload: Workload) -> bool:
-    return not workload.study and workload.op != "PageRank"
+    return not (workload.study or workload.sampled) and workload.op not in ("PageRank", "Operation")
 
 
 class Trial:
-    """One workload. Making it is slow and needs no GPU, so that can go on beside other work."""
-
-    def __init__(self, workload: Workload) -> None:
+    def __init__(self, workload: Workload, inputs: Inputs) -> None:
         self._workload = workload
-        self._inputs = workload.make()
-        expected = baseline.right_result(workload, self._inputs)
-        self._check = baseline.checker(workload, self._inputs, expected)
+        self._inputs = inputs
 
-    def measure(self, row: dict[str, Any], least: float) -> dict[str, Result]:
-        """Its results, by contender, for the workload's row of the report."""
+    def measure(self, least: float) -> dict[str, Result]:
+        """The times and the `output` of each contender."""
         import torch
 
-        if fingerprint(self._inputs) != row["fingerprint"]:
-            note = "this NumPy draws other inputs than the browser's"
-            return {"torch": {"status": "failed", "note": note}}
-        if self._workload.op == "Program":
-            return {"torch": asyncio.run(self._time_program(least))}
-        results = {}
-        with warnings.catch_warnings(action="ignore"):  # Several of these operators are in beta.
-            for name, versions in _versions(self._workload, **self._upload()).items():
-                torch.use_deterministic_algorithms(name == "torch-deterministic")
-                results[name] = asyncio.run(self._time_fastest(versions, least))
-        torch.use_deterministic_algorithms(False)
-        return results
+        try:
+            if self._workload.op == "Program":
+                return {"torch": asyncio.run(self._time_program(least))}
+            results = {}
+            with warnings.catch_warnings(action="ignore"):  # Several operators are in beta.
+                for name, versions in _versions(self._workload, **self._upload()).items():
+                    torch.use_deterministic_algorithms(name == "torch-deterministic")
+                    results[name] = asyncio.run(self._time_fastest(versions, least))
+            return results
+        finally:
+            torch.use_deterministic_algorithms(False)
+            torch.cuda.empty_cache()
 
     def _upload(self) -> Inputs:
         """Indices become int64, which PyTorch expects."""
@@ -67,16 +60,13 @@ class Trial:
         widened = {k: x.long() for k, x in tensors.items() if x.dtype == torch.int32}
         return self._inputs | tensors | widened
 
-    def _verdict(self, result: Any) -> Result:
-        problem = self._check(result)
-        return {"status": "wrong", "note": problem} if problem else {"status": "ok"}
-
     async def _time_fastest(self, versions: list[Callable[[], Any]], least: float) -> Result:
         best = versions[0]
         if len(versions) > 1:
             heats = [await timing.per_call_ms(partial(_run, call), least / 15) for call in versions]
             best = versions[np.argmin(heats)]
-        return self._verdict(best().cpu().numpy()) | {
+        return {
+            "output": best().cpu().numpy(),
             "resident_ms": await timing.per_call_ms(partial(_run, best), least),
             "waited_ms": await timing.per_run_ms(partial(_run, best), least / 3),
         }
@@ -94,7 +84,8 @@ class Trial:
             await _run(lambda: resident.update(self._upload()), 1)
 
         run = partial(_run, lambda: program(**resident))
-        return self._verdict(round_trip()) | {
+        return {
+            "output": round_trip(),
             "round_trip_ms": await timing.per_run_ms(partial(_run, round_trip), least),
             "resident_ms": await timing.per_run_ms(run, least, before=refresh),
         }

@@ -195,6 +195,29 @@ def test_bench(cli, tmp_path):
     } == {"ok"}
 
 
+def test_bench_checks_npbench_s_programs_and_outlives_a_failure(cli, tmp_path):
+    description = {
+        "func_name": "kernel",
+        "parameters": {"S": {"n": 5}},
+        "input_args": ["n"],
+        "output_args": [],
+    }
+    bodies = {
+        "broken": "np.ones(n)[n if np.__name__ != 'numpy' else 0]",
+        "right": "np.ones(n) * 2",
+        "wrong": "np.ones(n) * len(np.__name__)",
+    }
+    for name, body in bodies.items():
+        (tmp_path / f"{name}.json").write_text(json.dumps({"benchmark": description}))
+        (tmp_path / f"{name}_numpy.py").write_text(f"def kernel(n): return {body}")
+    options = "--preset tiny --no-peers --hurry --npbench . -k npbench --json report"
+    done = cli("bench", *options.split())
+    assert done.returncode == 1, done.stderr
+    rows = json.loads((tmp_path / "report").read_text())["workloads"]
+    assert [row["results"]["ours"]["status"] for row in rows] == ["failed", "ok", "wrong"]
+    assert rows[1]["results"]["ours"]["kernels"] >= 1
+
+
 def test_serve_gives_only_the_site_and_only_to_loopback(programs, tmp_path):
     (tmp_path / "secret.txt").write_text("not part of the site")
     command = [programs / "pyweb-scatter", "serve", "--port", "0"]

@@ -9,7 +9,7 @@ import jinja2
 
 from ... import __version__
 from ...benchmark.captions import caption
-from ...benchmark.workloads import GROUPS
+from ...benchmark.workloads import DESKTOP_GROUPS, GROUPS
 from .libraries import add_libraries
 from .manual import DOCS, TUTORIAL, Manual
 from .sources import SOURCES
@@ -41,7 +41,11 @@ def add_pages(folder: Path) -> None:
         programs=[_program(name) for name in _PROGRAMS],
     )
     write("playground.html", "playground.html")
-    groups = [(caption(name), [caption(w.name) for w in each]) for name, each in GROUPS.items()]
+    groups = [
+        (caption(name), [caption(workload.name) for workload in members])
+        for name, members in GROUPS.items()
+        if name not in DESKTOP_GROUPS
+    ]
     write("benchmark.html", "benchmark.html", groups=groups)
     shutil.copytree(DOCS, folder / "manual", ignore=shutil.ignore_patterns("*.md"))
     chapters = manual.chapters()

@@ -11,7 +11,7 @@ import numpy as np
 import pyweb_scatter as ps
 import pyweb_scatter.numpy as on_gpu
 from pyweb_scatter import js_bridge
-from pyweb_scatter.benchmark import baseline, timing
+from pyweb_scatter.benchmark import baseline, samples, timing
 from pyweb_scatter.benchmark.workloads import (
     DAMPING,
     PAGERANK_STEPS,
@@ -22,11 +22,13 @@ from pyweb_scatter.benchmark.workloads import (
 from pyweb_scatter.onnx_names import find
 
 from .limits import warm_up
+from .meter import Meter
 
 Times: TypeAlias = dict[str, float]
 """Milliseconds, by the name of the measure."""
 
 _PROGRAMS_THAT_WAIT = ("components", "zoom", "voxels")
+_flush = getattr(ps, "flush", lambda: ps.synchronize().close())
 
 
 class Unsupported(Exception):
@@ -64,11 +66,16 @@ class SingleCall(Contender):
         """Calls from host arrays to a host array."""
         raise NotImplementedError
 
+    def readings(self) -> Times:
+        """What else is known of the last batches."""
+        return {}
+
     async def time(self, least: float) -> Times:
         await self.prepare()
         times = {"first_ms": 1000 * await timing.seconds(self.run)}
         await warm_up(least)
         times["resident_ms"] = await timing.per_call_ms(self.run, least)
+        times |= self.readings()
         times["waited_ms"] = await timing.per_run_ms(self.run, least / 3)
         if self.round_trips:
             await self.round_trip(1)
@@ -125,7 +132,7 @@ class Program(Contender):
         times["round_trip_ms"] = await timing.per_run_ms(self._round_trip, least)
         self._results.append(self._last)
         await warm_up(least)
-        times["resident_ms"] = await timing.per_run_ms(self._run, least, before=self._refresh)
+        times |= await self._resident(least, fewest=5)
         self._results.append(await _read(self._last))
         return times
 
@@ -135,19 +142,40 @@ class Program(Contender):
     async def close(self) -> None:
         self._uploaded, self._last, self._results = {}, None, []
 
-    def _upload(self) -> Inputs:
-        return self._inputs | {name: ps.asarray(x) for name, x in arrays(self._inputs).items()}
+    async def _resident(self, least: float, fewest: int) -> Times:
+        meter = await Meter.start()
+        ms = await timing.per_run_ms(lambda _: meter.run(self._run), least, self._refresh, fewest)
+        info = ps.info()
+        memory = info["live_bytes"] + info["pooled_bytes"]
+        return {"resident_ms": ms, "memory_bytes": memory} | meter.readings()
 
     async def _refresh(self) -> None:
-        self._uploaded, self._last = self._upload(), None
+        self._uploaded, self._last = {}, None
+        self._uploaded = _upload(self._inputs)
         await ps.synchronize()
 
-    async def _run(self, _: int) -> None:
+    def _run(self) -> None:
         self._last = self._program(on_gpu, **self._uploaded)
-        await ps.synchronize()
 
     async def _round_trip(self, _: int) -> None:
-        self._last = await _read(self._program(on_gpu, **self._upload()))
+        self._last = await _read(self._program(on_gpu, **_upload(self._inputs)))
+
+
+class SampledProgram(Program):
+    """One whose inputs take long to upload, and whose results stay on the GPU but for a sample."""
+
+    async def time(self, least: float) -> Times:
+        first = await self._resident(0, fewest=1)
+        await warm_up(least)
+        return {"first_ms": first["resident_ms"]} | await self._resident(0, fewest=3)
+
+    async def results(self) -> list[Any]:
+        outputs = baseline.outputs(self._last)
+        return [samples.describe(x, await samples.pick(on_gpu, x).numpy()) for x in outputs]
+
+
+def _upload(inputs: Inputs) -> Inputs:
+    return inputs | {name: ps.asarray(x) for name, x in arrays(inputs).items()}
 
 
 async def _read(result: Any) -> tuple[Any, ...]:
@@ -164,14 +192,21 @@ class Ours(SingleCall):
         self._read: list[Any] = []
 
     async def prepare(self) -> None:
-        self._call = self._bind(**{name: ps.asarray(x) for name, x in self._inputs.items()})
+        self._meter = await Meter.start()
+        self._call = self._bind(**_upload(self._inputs))
         await ps.synchronize()
 
     async def run(self, count: int) -> None:
+        await self._meter.run(partial(self._calls, count), count)
+
+    def readings(self) -> Times:
+        return self._meter.readings()
+
+    def _calls(self, count: int) -> None:
         call = self._call
         for _ in range(count):
             self._last = call()
-        await ps.synchronize()
+            _flush()  # A result that is dropped before then is never computed.
 
     async def round_trip(self, count: int) -> None:
         for _ in range(count):
@@ -186,6 +221,9 @@ class Ours(SingleCall):
 
 
 class PageRank(Ours):
+    def readings(self) -> Times:
+        return {}
+
     async def run(self, count: int) -> None:
         for _ in range(count):
             self._last = await self._call()
@@ -196,13 +234,15 @@ class PageRank(Ours):
             self._read = [await (await _pagerank(**self._inputs)).numpy()]
 
 
-def ours(workload: Workload, inputs: Inputs) -> dict[str, Contender]:
+def ours(workload: Workload, inputs: Inputs, hurried: bool) -> dict[str, Contender]:
     if workload.op == "Program":
-        return {"ours": Program(workload, inputs)}
+        return {"ours": (SampledProgram if workload.sampled else Program)(workload, inputs)}
     if workload.op == "PageRank":
         return {"ours": PageRank(lambda **graph: partial(_pagerank, **graph), inputs)}
     entrants: dict[str, Ours] = {}
-    if workload.op == "Edges":
+    if workload.op == "Operation":
+        entrants["ours"] = Ours(lambda **x: partial(workload.program, on_gpu, **_upload(x)), inputs)
+    elif workload.op == "Edges":
         entrants["ours"] = Ours(_edges, inputs)
         if "weights" not in inputs:
             entrants["ours-unfused"] = Ours(_gather_then_scatter, inputs)
@@ -211,8 +251,9 @@ def ours(workload: Workload, inputs: Inputs) -> dict[str, Contender]:
         if workload.also_deterministic:
             bind = partial(_operator, workload, deterministic=True)
             entrants["ours-deterministic"] = Ours(bind, inputs)
+    round_trips = not (workload.in_place or workload.study or hurried)
     for name, contender in entrants.items():
-        contender.round_trips = name == "ours" and not (workload.in_place or workload.study)
+        contender.round_trips = round_trips and name == "ours"
     return dict(entrants)
 
 

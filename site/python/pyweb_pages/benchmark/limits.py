@@ -57,8 +57,8 @@ async def rates(preset: str, least: float) -> dict[str, float]:
 async def overheads(least: float) -> dict[str, float]:
     """Milliseconds of a read of 16 bytes, of the bare `mapAsync` that it needs, and of operators.
 
-    An operator's time includes its share of launching kernels and of the final wait. A chain of
-    operators shares a kernel, and one in place needs its own.
+    The time of an operator or of a stencil's step includes its share of launching kernels and of
+    the final wait.
     """
     small = ps.asarray(np.ones(4, np.float32))
     descriptor = json.dumps({"size": small.nbytes, "usage": js.GPUBufferUsage.MAP_READ})
@@ -89,10 +89,31 @@ async def overheads(least: float) -> dict[str, float]:
             total += small
         await total.numpy()
 
+    async def slices(count: int) -> None:
+        for _ in range(count):
+            small[1:-1]
+
+    async def stencil_step(count: int) -> None:
+        line = np.arange(1000.0)  # Averaging neighbours leaves it as it is.
+        a, b = ps.asarray(line), ps.asarray(line)
+        for _ in range(count):
+            b[1:-1] = (a[:-2] + a[1:-1] + a[2:]) / 3
+            a, b = b, a
+        if not np.array_equal(await a.numpy(), line):
+            raise AssertionError("the stencil's result is wrong")
+
+    runs = {
+        "small_read_ms": small_read,
+        "bare_map_ms": bare_map,
+        "operator_ms": operator,
+        "operator_in_place_ms": operator_in_place,
+        "slice_ms": slices,
+        "stencil_step_ms": stencil_step,
+    }
     times = {}
-    for run in (small_read, bare_map, operator, operator_in_place):
+    for name, run in runs.items():
         await run(100)
         await warm_up(least)
-        times[f"{run.__name__}_ms"] = await per_call_ms(run, least)
+        times[name] = await per_call_ms(run, least)
     buffer.destroy()
     return times

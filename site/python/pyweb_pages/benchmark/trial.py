@@ -1,16 +1,17 @@
 """One workload, timed and checked on each contender."""
 
+import warnings
 from math import prod
 from typing import Any
 
 import numpy as np
 
 import pyweb_scatter as ps
-from pyweb_scatter.benchmark import baseline, timing
+from pyweb_scatter.benchmark import baseline, reports
 from pyweb_scatter.benchmark.captions import caption
 from pyweb_scatter.benchmark.reports import Row
 from pyweb_scatter.benchmark.standings import PEERS
-from pyweb_scatter.benchmark.workloads import Inputs, Workload, arrays, fingerprint, sized
+from pyweb_scatter.benchmark.workloads import Inputs, Settings, Workload, arrays, fingerprint
 
 from . import contenders
 from .contenders import Contender, Unsupported
@@ -21,18 +22,15 @@ MOST_CONTENTION = 1 << 15
 
 
 class Trial:
-    """Making one does the slow work that is not timed, and leaves the GPU alone."""
+    """Only `measure` uses the GPU or a clock. The slow work before and after it needs neither."""
 
-    def __init__(self, name: str, settings: dict[str, Any]) -> None:
-        """`settings` has a report's `preset`, `with_peers` and `with_numpy_calls`."""
-        self._workload = workload = sized(name, settings["preset"])
+    def __init__(self, name: str, settings: Settings) -> None:
+        self._settings = settings
+        self._workload = workload = settings.workloads()[name]
         self._inputs = inputs = workload.make()
-        self._least = timing.BATCH_SECONDS[settings["preset"]]
-        is_program = workload.op == "Program"
-        self._with_numpy = is_program or (settings["with_numpy_calls"] and not workload.study)
-        self._with_peers = settings["with_peers"] and not (is_program or workload.study)
         # This also warms NumPy up: its first run grows the heap, and runs unoptimised code.
-        self._check = baseline.checker(workload, inputs, baseline.right_result(workload, inputs))
+        self._check = None if workload.sampled else baseline.checker(workload, inputs)
+        self._outputs: dict[str, list[Any]] = {}
         shapes = (f"{name} {x.dtype}{list(x.shape)}" for name, x in arrays(inputs).items())
         self._row: Row = {
             **caption(name),
@@ -42,38 +40,61 @@ class Trial:
             "least_bytes": _least_bytes(workload, inputs),
         }
 
-    async def measure(self) -> Row:
-        workload, inputs = self._workload, self._inputs
+    async def measure(self) -> None:
+        workload, inputs, settings = self._workload, self._inputs, self._settings
         new_page = not ps.info()["cached_kernels"]
         results, numpy = {}, {}
-        if self._with_numpy:
-            numpy["numpy"] = await self._result(contenders.NumPy(workload, inputs))
-        for name, contender in contenders.ours(workload, inputs).items():
-            results[name] = await self._result(contender)
+        if self._times_numpy():
+            numpy["numpy"] = await self._time("numpy", contenders.NumPy(workload, inputs))
+        for name, contender in contenders.ours(workload, inputs, settings.hurried).items():
+            results[name] = await self._time(name, contender)
         results |= numpy
-        for name in PEERS if self._with_peers else ():
+        with_peers = settings.with_peers and not (workload.program or workload.study)
+        for name in PEERS if with_peers else ():
             if baseline.busiest_slot(workload, inputs) > MOST_CONTENTION and workload.op != "Edges":
                 results[name] = {"status": "skipped", "note": "so many adds to one slot"}
             else:
-                results[name] = await self._result(Peer(name, workload, inputs))
+                results[name] = await self._time(name, Peer(name, workload, inputs))
         if workload.study:  # Its kernels are those of the workload that it varies.
             results["ours"].pop("first_ms", None)
-        return self._row | {"new_page": new_page, "results": results}
+        self._row |= {"new_page": new_page, "results": results}
 
-    async def _result(self, contender: Contender) -> dict[str, Any]:
+    def check(self) -> Row:
+        """The workload's row. That of a sampled one has its samples, for the desktop to check."""
+        for name, outputs in self._outputs.items():
+            result = self._row["results"][name]
+            if not self._check:
+                result |= {"status": "unchecked", "samples": outputs}
+            elif problem := next(filter(None, map(self._check, outputs)), None):
+                result |= {"status": "wrong", "note": problem}
+        return self._row
+
+    def _times_numpy(self) -> bool:
+        workload, settings = self._workload, self._settings
+        wanted = settings.with_numpy and (workload.op == "Program" or settings.with_numpy_calls)
+        too_slow = workload.sampled or baseline.is_too_slow(workload, self._inputs)
+        return wanted and not (workload.study or too_slow)
+
+    async def _time(self, name: str, contender: Contender) -> dict[str, Any]:
         try:
-            times = await contender.time(self._least)
-            results = await contender.results()
+            with warnings.catch_warnings():
+                warnings.showwarning = _refuse_fallback
+                times = await contender.time(self._settings.batch_seconds)
+            self._outputs[name] = await contender.results()
         except (Unsupported, MemoryError) as error:
             return {"status": "unsupported", "note": str(error)[:300]}
         except ps.DeviceLostError:
             raise
         except Exception as error:  # One contender's failure should not cost the whole run.
-            return {"status": "failed", "note": f"{type(error).__name__}: {error}"[:300]}
+            return reports.failure(error)
         finally:
             await contender.close()
-        problem = next(filter(None, map(self._check, results)), None)
-        return times | ({"status": "wrong", "note": problem} if problem else {"status": "ok"})
+        return times | {"status": "ok"}
+
+
+def _refuse_fallback(message: Any, category: type[Warning], *_: Any, **__: Any) -> None:
+    if category.__name__ == "HostFallbackWarning":
+        raise message
 
 
 def _least_bytes(workload: Workload, inputs: Inputs) -> int | None:
