@@ -70,8 +70,19 @@ ON_THE_GPU = {
     "differences": "diff ediff1d gradient trapezoid convolve correlate allclose array_equal",
     "products": "matmul dot vdot vecdot matvec vecmat inner outer tensordot kron cross trace",
     "contraction": "einsum",
-    # Linear algebra
-    # Fourier transforms
+    "linalg.norms": "linalg.norm linalg.matrix_norm linalg.vector_norm",
+    "linalg.solving": "linalg.solve linalg.inv linalg.det linalg.slogdet linalg.cholesky",
+    "linalg.products": """
+        linalg.matmul linalg.tensordot linalg.vecdot linalg.matrix_transpose linalg.diagonal
+        linalg.trace linalg.outer linalg.cross linalg.matrix_power linalg.multi_dot
+    """,
+    "fft.transforms": """
+        fft.fft fft.ifft fft.rfft fft.irfft fft.hfft fft.ihfft fft.fft2 fft.ifft2 fft.rfft2
+        fft.irfft2 fft.fftn fft.ifftn fft.rfftn fft.irfftn
+    """,
+    "fft.frequencies": "fft.fftfreq fft.rfftfreq fft.fftshift fft.ifftshift",
+    "random.generator": "random.default_rng random.Generator",
+    "random.legacy": "random.RandomState random.shuffle random.permutation random.choice",
 }
 """For each module of this package, the names that it defines. It knows `linalg.norm` as `norm`."""
 

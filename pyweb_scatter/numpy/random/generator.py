@@ -47,7 +47,7 @@ class Generator(np.random.Generator):
         return Generator, (self.bit_generator,)
 
     def spawn(self, n_children: int) -> Any:
-        children = super().spawn(n_children)
+        children: Any = super().spawn(n_children)
         for child in children:
             child._stream.is_shared = False
         return children
@@ -142,8 +142,8 @@ class Generator(np.random.Generator):
             task,
             (shape, np.dtype(np.uint64 if bits == 64 else np.uint32)),
             operator.methodcaller("integers", first, last, shape, dtype, True),
-            np.uint64(highest),
-            np.uint64(threshold),
+            primitives.asarray(np.uint64(highest)),
+            primitives.asarray(np.uint64(threshold)),
         )
         numbers = primitives.cast(offsets, dtype)
         return numbers + first if first else numbers

@@ -19,7 +19,7 @@ class RandomState(np.random.RandomState):
     def _host(self) -> np.random.RandomState:
         return self._plain
 
-    def get_state(self, legacy: bool = True) -> Any:
+    def get_state(self, legacy: Any = True) -> Any:
         return self._plain.get_state(legacy)
 
     def __reduce__(self) -> Any:

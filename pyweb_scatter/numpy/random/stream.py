@@ -56,7 +56,7 @@ class Stream:
         return count >= FEWEST_ON_GPU and type(self._host.bit_generator) is np.random.PCG64
 
     def draw(
-        self, task: Draw, result: tuple[Shape, DType], on_host: HostDraw, *parameters: Any
+        self, task: Draw, result: tuple[Shape, DType], on_host: HostDraw, *parameters: DeviceArray
     ) -> DeviceArray:
         """Draws on the GPU. `on_host` would move the stream as far."""
         buffers = {name: primitives.asarray(table) for name, table in task.tables.items()}
@@ -65,10 +65,11 @@ class Stream:
             forms = [((task.marked_words // 32,), _WORD)] * 2
             marks, counts = primitives.launch(mark, task, forms, *parameters, **buffers)
             buffers |= {"marks": marks, "totals": primitives.scan("add", counts, 0)}
-        forms = [result, _STREAM_FORM]
-        numbers, after = primitives.launch(draw, task, forms, *parameters, **buffers)
+        numbers, after = primitives.launch(
+            draw, task, [result, _STREAM_FORM], *parameters, **buffers
+        )
         if self._ahead is None and not task.marked_words:
-            self._skip(task.count * task.bits, whole_steps=task.bits == 64)
+            self._skip(task.size * task.bits, whole_steps=task.bits == 64)
             return numbers
         self._ahead = after
         self._owed.append(on_host)

@@ -25,9 +25,9 @@ class Draw(NamedTuple):
     distribution: Literal["uniform", "integers", "normal"]
     bits: int
     """The width of the words that it takes: 1, 8, 16, 32 or 64."""
-    count: int
+    size: int
     marked_words: int = 0
-    """If it rejects: a multiple of 32 words that is sure to hold `count` numbers."""
+    """If it rejects: a multiple of 32 words that is sure to hold `size` numbers."""
 
     @property
     def tables(self) -> dict[str, NDArray[np.uint32]]:
@@ -55,7 +55,7 @@ def mark(build: Builder, task: Draw, *parameters: Expression) -> str:
 def draw(build: Builder, task: Draw, *parameters: Expression) -> str:
     """The results are the numbers, of at least 32 bits, and the stream after them."""
     step_words, marked = 64 // task.bits, task.marked_words > 0
-    steps = ceil_div(task.marked_words or task.count + step_words, step_words)
+    steps = ceil_div(task.marked_words or task.size + step_words, step_words)
     turns = min(ceil_div(steps, _BUSY_LANES), 64)
     reads = dict.fromkeys(["stream", *task.tables], "vec4u")
     build.dispatch(
@@ -63,7 +63,7 @@ def draw(build: Builder, task: Draw, *parameters: Expression) -> str:
         ceil_div(steps, turns),
         reads=reads | ({"marks": "u32", "totals": "u32"} if marked else {}),
         writes={"out": type_of(task.bits // 8), "out1": "vec4u"},
-        uniforms={"count": task.count, "steps": steps, "turns": turns},
+        uniforms={"count": task.size, "steps": steps, "turns": turns},
         judges=False,
         marked=marked,
         **_context(task, parameters),

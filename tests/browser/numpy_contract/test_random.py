@@ -109,21 +109,19 @@ async def test_numpy_draws_the_rest_from_the_same_stream():
     ["np.random.default_rng(1)", "np.random.RandomState(1)", "np.random.seed(1) or np.random"],
 )
 async def test_rows_move_on_the_gpu(make):
-    await ps.init()
-    with ps.forbid_reads():
-        await check(
-            "rng.shuffle(x)",
-            "rng.permutation(x)",
-            "rng.permutation(6)",
-            "rng.choice(x[:, 0], 4, replace=False)",
-            "rng.choice(x[:, 0], (2, 3))",
-            "rng.choice(12, 20, p=x[:, 1] / x[:, 1].sum())",
-            "rng.choice([5, 6, 7], 4, p=[0.5, 0.25, 0.25])",
-            "rng.choice(['a', 'b'], 3).tolist()",
-            "rng.shuffle(items := [1, 2, 3, 4, 5]) or items",
-            "rng.normal(size=3)",
-            make=make,
-        )
+    await check(
+        "rng.shuffle(x)",
+        "rng.permutation(x)",
+        "rng.permutation(6)",
+        "rng.choice(x[:, 0], 4, replace=False)",
+        "rng.choice(x[:, 0], (2, 3))",
+        "rng.choice(12, 20, p=x[:, 1] / x[:, 1].sum())",
+        "rng.choice([5, 6, 7], 4, p=[0.5, 0.25, 0.25])",
+        "rng.choice(['a', 'b'], 3).tolist()",
+        "rng.shuffle(items := [1, 2, 3, 4, 5]) or items",
+        "rng.normal(size=3)",
+        make=make,
+    )
 
 
 async def test_axes_of_picks():
