@@ -294,7 +294,7 @@ class Settings:
     """Without it, NumPy is timed on the programs only."""
     hurried: bool = False
     """Shorter batches, and no round trips of single calls."""
-    npbench: dict[str, npbench.Source] = field(default_factory=dict)
+    npbench: "dict[str, npbench.Source]" = field(default_factory=dict)
 
     @property
     def batch_seconds(self) -> float:
