@@ -1,5 +1,6 @@
 """Scatter and gather for NumPy arrays on the browser's GPU."""
 
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from . import reference
@@ -35,6 +36,7 @@ from .version import __version__ as __version__
 
 if TYPE_CHECKING:
     from .display import Canvas, callback, imshow, points
+    from .profiler import Line, Profile, profile
     from .testing.adapter import self_test
 
 __all__ = [
@@ -44,6 +46,8 @@ __all__ = [
     "Edges",
     "Explanation",
     "HostFallbackWarning",
+    "Line",
+    "Profile",
     "WaitingWarning",
     "WebGPUError",
     "WebGPUUnavailableError",
@@ -63,6 +67,7 @@ __all__ = [
     "info",
     "init",
     "points",
+    "profile",
     "reference",
     "run_op",
     "scatter",
@@ -75,16 +80,16 @@ __all__ = [
     "zeros",
 ]
 
+_LOADED_ON_USE = {
+    ".display": ("Canvas", "callback", "imshow", "points"),
+    ".profiler": ("Line", "Profile", "profile"),
+    ".testing.adapter": ("self_test",),
+}
+
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> object:
-        """Imports the pictures and `self_test` on first use, which many programs never come to."""
-        if name in ("Canvas", "callback", "imshow", "points"):
-            from . import display
-
-            return getattr(display, name)
-        if name != "self_test":
-            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        from .testing.adapter import self_test
-
-        return self_test
+        for module, names in _LOADED_ON_USE.items():
+            if name in names:
+                return getattr(import_module(module, __name__), name)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -18,7 +18,7 @@ LAYERS = [
     "primitives",
     "calls creation device edges explanation onnx_names ops reference segments",
     "numpy",
-    "display",
+    "display profiler",
     "testing",
     "__init__",
     "benchmark",

@@ -9,9 +9,9 @@ from typing import Any, Literal
 import numpy
 from numpy.typing import NDArray
 
-from .. import numpy as np
 from ..device import info
 from ..js_bridge.screen import Screen
+from ..primitives import glimpse
 from ..runtime.reading import synchronize
 from ..runtime.session import gpu_device
 from . import colors, dots, outlets
@@ -33,7 +33,7 @@ class Canvas:
     ) -> None:
         """`paint` makes pixels of what `draw` is given, and `locate` gives the pointer's place."""
         self._paint, self._locate = paint, locate
-        self._screen = _screen_for(first.shape)
+        self._screen = _screen_for(first)
         self._outlet = outlets.choose(into, notebook_outlet)
         self._told_to_stop: asyncio.Task[Any] | None = None
         self._show(first)
@@ -95,14 +95,14 @@ class Canvas:
 
     def _show(self, pixels: Any) -> None:
         if pixels.shape != self.shape:
-            self._screen = _screen_for(pixels.shape)
-        self._screen.pixels[...] = pixels
+            self._screen = _screen_for(pixels)
+        self._screen.pixels = pixels
         self._outlet.show(self._screen)
 
 
-def _screen_for(shape: tuple[int, ...]) -> Screen:
-    _check_sides(shape)
-    return Screen(gpu_device(), np.zeros(shape, np.uint32), info()["is_software"])
+def _screen_for(pixels: Any) -> Screen:
+    _check_sides(pixels.shape)
+    return Screen(gpu_device(), info()["is_software"], pixels, glimpse)
 
 
 def _check_sides(shape: tuple[int, ...]) -> None:
@@ -139,7 +139,7 @@ def imshow(
 
     def paint(x: Any) -> Any:
         pixels = colors.image(x, scale)
-        return pixels if origin == "upper" else pixels[::-1]
+        return pixels if origin == "upper" else pixels[::-1].copy()
 
     def locate(across: float, down: float, shape: tuple[int, int]) -> tuple[float, float]:
         return across * shape[1], (down if origin == "upper" else 1 - down) * shape[0]

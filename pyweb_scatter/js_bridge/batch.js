@@ -4,7 +4,8 @@ import { watched } from "./scopes.js";
 /** @import { Failure } from "./failures.js" */
 /** @import { Kernel } from "./kernel.js" */
 /** @import { Block } from "./pool.js" */
-/** @typedef {{kernel: Kernel, blocks: Block[], offset: number, grid: number[]}} Dispatch */
+/** @typedef {{timestampWrites?: GPUComputePassTimestampWrites}} Timed */
+/** @typedef {{kernel: Kernel, blocks: Block[], offset: number, grid: number[]} & Timed} Dispatch */
 /** @typedef {{from: Block, start: number, to: Block, at: number, bytes: number}} Copy */
 /** @typedef {{to: Block, at: number, bytes: number}} Clear */
 /** @typedef {Dispatch | Copy | Clear} Command */
@@ -89,23 +90,26 @@ export class Batch {
   #send(device, inbox) {
     if (this.mail.length) device.queue.writeBuffer(inbox, 0, this.mail);
     const encoder = device.createCommandEncoder();
-    let pass = null;
+    /** @type {GPUComputePassEncoder | undefined} */
+    let pass;
+    const endPass = () => (pass = pass?.end());
     for (const command of this.#commands) {
       if ("kernel" in command) {
-        const { kernel, blocks, offset, grid } = command;
-        pass ??= encoder.beginComputePass();
+        const { kernel, blocks, offset, grid, timestampWrites } = command;
+        if (timestampWrites) endPass(); // Only a whole pass can be timed.
+        pass ??= encoder.beginComputePass({ timestampWrites });
         pass.setPipeline(/** @type {GPUComputePipeline} */ (kernel.pipeline));
         pass.setBindGroup(0, kernel.bind(inbox, blocks), [offset]);
         pass.dispatchWorkgroups(grid[0], grid[1]);
+        if (timestampWrites) endPass();
       } else {
         const { to, at, bytes } = command;
-        pass?.end();
-        pass = null;
+        endPass();
         if ("from" in command) encoder.copyBufferToBuffer(command.from.buffer, command.start, to.buffer, at, bytes);
         else encoder.clearBuffer(to.buffer, at, bytes);
       }
     }
-    pass?.end();
+    endPass();
     device.queue.submit([encoder.finish()]);
   }
 }

@@ -6,6 +6,7 @@ import { Block, Pool } from "./pool.js";
 import { Program } from "./program.js";
 import { Queue } from "./queue.js";
 import { Reads } from "./reads.js";
+import { Stopwatch } from "./stopwatch.js";
 import { Transfers } from "./transfers.js";
 import { roundTrip, Waiter } from "./waiting.js";
 
@@ -46,6 +47,8 @@ export class Bridge {
   #programsAdded = 0;
   /** @type {Promise<unknown> | null} */
   #backlog = null;
+  /** @type {Stopwatch | undefined} */
+  stopwatch;
   failures = new Failures();
   #reads = new Reads(this);
 
@@ -117,6 +120,11 @@ export class Bridge {
     return (this.lost ? LOST : 0) | (this.#backlog ? BEHIND : 0) | (this.pool.isCrowded ? CROWDED : 0);
   }
 
+  /** @param {boolean} isOn */
+  timeKernels(isOn) {
+    this.stopwatch = isOn ? new Stopwatch(this.queue) : undefined;
+  }
+
   /** Waits until no more work is in flight than the settings allow. */
   async catchUp() {
     if (this.#backlog) await this.waiter.wait(this.#backlog);
@@ -174,8 +182,13 @@ export class Bridge {
     const entry = this.entry(handle);
     if (entry.sharing === "private") entry.sharing = "lent";
     this.#shared.set(entry.block.buffer, handle);
+    return this.glimpse(handle);
+  }
+
+  /** @param {number} handle @returns {GPUBuffer} With all work on it submitted. */
+  glimpse(handle) {
     this.queue.flush(true);
-    return entry.block.buffer;
+    return this.entry(handle).block.buffer;
   }
 
   /**

@@ -3,7 +3,8 @@
 import json
 import sys
 from array import array
-from collections.abc import Awaitable, Callable, Generator, Sequence
+from collections.abc import Awaitable, Callable, Generator, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import asdict
 from itertools import count
 from typing import Any, TypeVar
@@ -14,6 +15,7 @@ from ..planner.program import Program
 from . import settings
 from .loader import load, source
 from .messages import describe
+from .meter import Meter
 
 _T = TypeVar("_T")
 
@@ -30,6 +32,12 @@ def can_block() -> bool:
     from pyodide.ffi import can_run_sync
 
     return bool(can_run_sync())
+
+
+def has_jspi() -> bool:
+    import js
+
+    return hasattr(js.WebAssembly, "Suspending")
 
 
 def block_on(work: Awaitable[_T]) -> _T:
@@ -76,14 +84,17 @@ class Read:
         self._connection = connection
         self._receipt = receipt
         self._owner = owner
+        connection.meter.count("waits")
 
     def __await__(self) -> Generator[Any, None, None]:
-        yield from self._receipt.done().__await__()
+        with self._connection.meter.waiting():
+            yield from self._receipt.done().__await__()
         self._collect()
 
     def block(self) -> None:
         """Waits as `block_on` does, without the turns of the event loop that a task takes."""
-        block_on(self._receipt.done())
+        with self._connection.meter.waiting():
+            block_on(self._receipt.done())
         self._collect()
 
     def _collect(self) -> None:
@@ -113,6 +124,7 @@ class Connection:
             ),
             subgroups=self.facts.pop("subgroup_size"),
         )
+        self.meter = Meter()
         self.kept_bytes = 0
         """Those of buffers that are only kept in case they are of use again."""
         self.on_crowded: Callable[[], None] = lambda: None
@@ -137,6 +149,28 @@ class Connection:
     def failures_heard(self) -> int:
         """How many calls the reads so far have shown to have found a bad value."""
         return int(self._bridge.ledger.heard)
+
+    @property
+    def has_timestamps(self) -> bool:
+        return "timestamp-query" in self.facts["features"]
+
+    @contextmanager
+    def metered(self, meter: Meter) -> Iterator[None]:
+        """Inside the block, `meter` hears of all work, and kernels are timed if they can be."""
+        self.send()
+        self._bridge.timeKernels(self.has_timestamps)
+        outside, self.meter = self.meter, meter
+        try:
+            yield
+        finally:
+            self.meter = outside
+            self._bridge.timeKernels(False)
+
+    def kernel_times(self) -> Awaitable[str]:
+        """JSON: the milliseconds of each kernel that was timed since the last call, in order."""
+        self.send()
+        times: Awaitable[str] = self._bridge.stopwatch.lap()
+        return times
 
     def new_handle(self) -> int:
         return self._free_handles.pop() if self._free_handles else next(self._handles)
@@ -174,7 +208,8 @@ class Connection:
             if status & _CROWDED:
                 self.on_crowded()
             if status & _BEHIND and can_block():
-                block_on(self._bridge.catchUp())
+                with self.meter.waiting():
+                    block_on(self._bridge.catchUp())
 
     def send(self) -> int:
         """Hands all commands so far to the bridge, in one call."""
@@ -186,6 +221,7 @@ class Connection:
             self._held_steps = 0
 
     def upload(self, address: int, nbytes: int) -> int:
+        self.meter.count("bytes_up", nbytes)
         handle = self.new_handle()
         self.send()
         handle = int(self._bridge.upload(handle, address, nbytes))
@@ -210,6 +246,7 @@ class Connection:
         `owner` holds the memory there, and is kept until the copy is over. Awaiting the result
         raises the array's failure, which a `quiet` read leaves for the next read to raise too.
         """
+        self.meter.count("bytes_down", nbytes)
         self.send()
         return Read(self, self._bridge.read(handle, start, nbytes, address, quiet), owner)
 
@@ -223,6 +260,11 @@ class Connection:
             raise self.lost_error()
         self.send()
         return self._bridge.lend(handle)
+
+    def glimpse(self, handle: int) -> Any:
+        """Its `GPUBuffer`, for commands that are submitted before Python goes on."""
+        self.send()
+        return self._bridge.glimpse(handle)
 
     def borrow(self, buffer: Any, nbytes: int) -> int:
         from pyodide.ffi import JsProxy
@@ -274,9 +316,9 @@ class Connection:
 
     def _kernel(self, kernel: Kernel) -> int:
         """Its handle. `_kernels` has those used last at its end."""
-        handle: int = self._kernels.pop(kernel, 0) or self._bridge.addKernel(
-            kernel.name, kernel.wgsl, json.dumps(kernel.writable)
-        )
+        if not (handle := self._kernels.pop(kernel, 0)):
+            self.meter.count("compilations")
+            handle = self._bridge.addKernel(kernel.name, kernel.wgsl, json.dumps(kernel.writable))
         self._kernels[kernel] = handle
         return handle
 

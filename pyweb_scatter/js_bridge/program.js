@@ -120,7 +120,8 @@ export class Program {
         let at = offset / 4;
         queue.words[at++] = watch !== "guard" ? report : mayFail ? 0 : SOUND_REPORT;
         for (const value of uniforms) queue.words[at++] = this.#resolve(value);
-        queue.add({ kernel, blocks: buffers.map((number) => blocks[number]), offset, grid: grids[k] });
+        const timestampWrites = bridge.stopwatch?.next();
+        queue.add({ kernel, blocks: buffers.map((number) => blocks[number]), offset, grid: grids[k], timestampWrites });
       });
     });
     for (const block of scratch) pool.give(block);

@@ -113,6 +113,11 @@ export class Queue {
     return batch;
   }
 
+  /** The one that commands are added to. */
+  get batch() {
+    return this.#open;
+  }
+
   /** Whether WebGPU may have left out an earlier call. */
   get hasDoubts() {
     return this.#doubtful > 0;

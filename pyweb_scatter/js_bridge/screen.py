@@ -20,20 +20,23 @@ async def _module() -> Any:
 
 
 class Screen:
-    """Makes pictures of `pixels`, an array of RGBA words whose buffer it can see."""
+    """Makes pictures of `pixels`, an array of RGBA words. Another of its shape may replace it."""
 
-    def __init__(self, device: Any, pixels: Any, is_software: bool) -> None:
+    def __init__(
+        self, device: Any, is_software: bool, pixels: Any, buffer_of: Callable[[Any], Any]
+    ) -> None:
         self.pixels = pixels
+        self._buffer_of = buffer_of
         self._device = device
         self._is_software = is_software
         self._screen: Any = None
 
     async def bitmap(self) -> Any:
         """A JavaScript `ImageBitmap`."""
-        return await (await self._started()).bitmap(self.pixels.gpu_buffer)
+        return await (await self._started()).bitmap(self._buffer_of(self.pixels))
 
     async def png(self, zoom: int = 1) -> bytes:
-        url: str = await (await self._started()).png(self.pixels.gpu_buffer, zoom)
+        url: str = await (await self._started()).png(self._buffer_of(self.pixels), zoom)
         return b64decode(url.partition(",")[2])
 
     async def _started(self) -> Any:

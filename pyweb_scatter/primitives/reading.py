@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from ..array import DeviceArray
 from ..errors import HostFallbackWarning
 from ..js_bridge import Connection
-from ..runtime import facts, reading
+from ..runtime import facts, reading, session, sharing
 from ..runtime.sites import warn
 from .making import concatenate
 from .reducing import reduce
@@ -23,6 +23,11 @@ def read(
     A `quiet` read leaves a failure for the next one to raise too.
     """
     return reading.wait_for(x._readable(), what, instead, quiet)
+
+
+def glimpse(x: DeviceArray) -> Any:
+    """A `GPUBuffer` that starts with its elements, for JavaScript to read from at once."""
+    return sharing.glimpse(x._readable())
 
 
 def extremes(x: DeviceArray, what: str, instead: str) -> tuple[int, int] | None:
@@ -60,6 +65,8 @@ def adapter_of(x: DeviceArray) -> str:
 
 def warn_fallback(name: str) -> None:
     message = f"{name} is computed by NumPy on the CPU, so an array was read back from the GPU"
+    if session.active:
+        session.active.backend.meter.count("fallbacks")
     warn(message, HostFallbackWarning)
 
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, Protocol
 
+from ..js_bridge import Meter
 from ..planner.plan import Limits, PerCall
 from ..planner.program import Program, Step
 
@@ -12,6 +13,7 @@ class Backend(Protocol):
     """js_bridge.Connection is one, and says what each of these does."""
 
     limits: Limits
+    meter: Meter
 
     def new_handle(self) -> int: ...
     def free(self, handle: int) -> None: ...
@@ -29,6 +31,7 @@ class DryRun:
 
     def __init__(self, limits: Limits) -> None:
         self.limits = limits
+        self.meter = Meter()
         self.programs: list[Program] = []
         """Those that would have run, with the numbers of that run in them."""
         self._added: list[Program] = []

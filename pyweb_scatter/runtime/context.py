@@ -132,6 +132,7 @@ class Context:
         del owed
 
         nodes, inputs, backend = list(outline.positions), outline.inputs, self.backend
+        backend.meter.launched(compiled.program, nodes)
         buffers: list[Any] = [node.buffer for node in inputs]
         doubt = self.doubts.inherited(buffers) if compiled.doubtful else None
         for position, slot, kind in compiled.results:

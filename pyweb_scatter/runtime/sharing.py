@@ -30,6 +30,13 @@ def lend(view: View) -> Any:
     return connection.lend(memory.node.buffer.handle)
 
 
+def glimpse(node: Node) -> Any:
+    """Its buffer, which stays private: JavaScript may only read it, and only at once."""
+    node.home.flush(node)
+    assert node.buffer
+    return session.connection_of(node.home).glimpse(node.buffer.handle)
+
+
 def borrow(buffer: Any, dtype: DType, shape: Shape) -> View:
     context, nbytes = session.current(), prod(shape) * dtype.itemsize
     check_size("buffer", dtype, shape, context.limits)

@@ -10,6 +10,7 @@ from textwrap import dedent
 import numpy as np
 import pytest
 from playwright.sync_api import expect
+from visiting import pixels_of
 
 import pyweb_scatter as ps
 from pyweb_scatter.explanation import placeholder
@@ -107,6 +108,28 @@ def test_programs_that_do_not_wait_run_without_jspi(new_page, blank):
     ps.js_bridge.can_block()
     """
     assert run_python(page, code, packages=("pyweb-pages",)) is False
+
+
+def test_a_picture_on_a_page_follows_the_pointer_without_jspi(new_page, blank):
+    page = new_page(blank)
+    page.evaluate("delete WebAssembly.Suspending, delete WebAssembly.promising")
+    code = """
+    import asyncio, pyweb_scatter as ps, pyweb_scatter.numpy as np
+    await ps.init()
+    x = np.arange(8, dtype=np.float32).reshape(2, 4)
+    canvas = ps.imshow(x, "gray", vmin=0, vmax=256)
+    async def follow():
+        while not canvas.pointer:
+            await canvas.frame()
+        canvas.draw(x + 100 * int(canvas.pointer[1]) + 10 * int(canvas.pointer[0]))
+    following = asyncio.ensure_future(follow())
+    await canvas.frame()
+    """
+    run_python(page, code)
+    canvas, x = page.locator("body > canvas"), np.arange(8).reshape(2, 4)
+    np.testing.assert_array_equal(pixels_of(canvas)[..., 0], x)
+    canvas.hover(position={"x": 250, "y": 120})
+    assert any((pixels_of(canvas)[..., 0] == x + 130).all() for _ in range(2000))
 
 
 def test_the_first_call_starts_the_gpu_or_says_that_there_is_no_webgpu(new_page, blank):

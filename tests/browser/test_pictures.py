@@ -92,6 +92,18 @@ async def test_a_few_points_are_large_and_all_in_view():
     assert not (await canvas.numpy())[..., :3].any()
 
 
+async def test_colouring_is_fused_and_no_array_passes_through_python():
+    x = ps.asarray(np.ones((64, 64), np.float32))
+    canvas = ps.imshow(x, vmin=0, vmax=9)
+    await canvas.frame()
+    with ps.profile() as profile, ps.forbid_reads():
+        canvas.draw(x * x + 3)
+        await canvas.frame()
+    await profile.finish()
+    assert sum(line.kernels for line in profile.lines) == 1
+    assert sum(line.bytes_down for line in profile.lines) < 64 * 64
+
+
 async def test_a_loop_can_be_stopped_and_started_again():
     canvas = ps.imshow(np.eye(2, dtype=np.float32), "gray")
     frames = 0
