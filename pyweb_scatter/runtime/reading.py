@@ -1,5 +1,6 @@
 """Bringing values back from the GPU, and waiting for it."""
 
+import sys
 import time
 import warnings
 from collections.abc import Coroutine, Iterator
@@ -69,11 +70,7 @@ def wait_for(
         return np.array(known)
     _check_allowed(node)
     if not js_bridge.can_block():
-        raise RuntimeError(
-            f"{what} must wait for the GPU, and Python cannot wait here (no JSPI, or a "
-            f"synchronous callback); {instead}. A widget's callback can wait if it has "
-            "`@pyweb_scatter.callback` directly above it"
-        )
+        raise _cannot_wait(what, instead)
     if not (node.shape or quiet) and (element := _element(node)) is not None:
         return np.array(element)
     return _block(node, quiet)
@@ -123,6 +120,24 @@ class _Wait:
 
 async def _ready(values: NDArray[Any]) -> NDArray[Any]:
     return values
+
+
+def _cannot_wait(what: str, instead: str) -> RuntimeError:
+    start = f"{what} must wait for the GPU, and Python cannot wait"
+    if not js_bridge.has_jspi():
+        return RuntimeError(
+            f"{start} in this browser, which has no JSPI; {instead}. To `await` in a widget's "
+            "callback, make it an `async def` with `@pyweb_scatter.callback` directly above it"
+        )
+    advice = "Put `@pyweb_scatter.callback` directly above the function that is called"
+    if "ipywidgets" not in sys.modules:
+        return RuntimeError(
+            f"{start} in a synchronous call from JavaScript. {advice}, start Python with "
+            f"`runPythonAsync`, or {instead}"
+        )
+    error = RuntimeError(f"{start} in a widget's callback. {advice}")
+    print(error, file=sys.stderr)  # JupyterLite does not show what a callback raises.
+    return error
 
 
 def _check_allowed(node: Node) -> None:
