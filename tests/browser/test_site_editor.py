@@ -76,6 +76,7 @@ def test_a_live_program_follows_the_pointer_and_rests(page):
     )
     press(page, "Run")
     expect(page.locator("#rate")).to_have_text(re.compile(r"[\d.]+"))
+    expect(page.locator(".pce-line").nth(5)).to_have_attribute("data-time", re.compile("ms"))
     width = picture(page).bounding_box()["width"]
     picture(page).hover(position={"x": 0.9 * width, "y": 0.4 * width})
     expect(page.locator("#printed")).to_contain_text("at 3 1")
@@ -150,6 +151,7 @@ def test_a_picture_function_can_be_zoomed_or_animated(page):
         ("print(np.random.rand(3))", "#verdict", "drew different random numbers"),
         ("np.random.seed(1)\nprint(np.random.rand(3))", "#verdict", "identical"),
         ("import numpy\nnumpy.arange(3) + 1", "#on-cpu", "ran on the CPU"),
+        ("np.linalg.eigvalsh(np.ones((2, 2)))", "#on-cpu", "Line 2 ran on the CPU"),
         ("1 +", "#program-error", "SyntaxError"),
         ("np.zeros(2)[5]", "#program-error", "line 2"),
         (f"assert {ON_NUMPY}", "#program-error", "On the GPU, but not on NumPy"),
@@ -158,6 +160,17 @@ def test_a_picture_function_can_be_zoomed_or_animated(page):
 def test_scripts_as_people_write_them(page, source, part, text):
     run(page, IMPORT + source)
     says(page, part, text)
+
+
+def test_the_profile_stands_beside_the_lines(page):
+    run(page, IMPORT + "x = np.arange(9)\n\nn = int(x.sum())\nprint(n)")
+    line = page.locator(".pce-line").nth(3)
+    expect(line).to_have_attribute("data-counts", re.compile("1 wait"))
+    page.get_by_text("The whole profile").click()
+    expect(page.locator("#profile-rows")).to_contain_text("n = int(x.sum())")
+    assert not cut_off(page, "#profile")
+    text_of(page).press("x")
+    expect(page.locator("[data-time]")).to_have_count(0)
 
 
 def test_an_endless_program_can_be_stopped(page):

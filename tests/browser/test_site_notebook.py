@@ -17,6 +17,7 @@ def page(new_shared_page, site_url):
     install = page.inner_text("#install")
     page.get_by_role("link", name="Notebook", exact=True).click()
     page.wait_for_function(IDLE)
+    page.evaluate("() => { window.tutorial = jupyterapp.shell.currentWidget.model.toJSON(); }")
     run(page, install, "%pip install ipywidgets", "import numpy as np, pyweb_scatter as ps")
     return page
 
@@ -112,14 +113,27 @@ def test_a_plain_callback_can_draw_and_is_told_how_to_wait(page):
         "@interact(k=(1, 9))\n"
         "def show(k=5):\n"
         "    ps.imshow(x * k, 'gray', vmin=0, vmax=256)\n"
-        "    try: float(x.sum())\n"
-        "    except Exception as error: print(error)",
+        "    float(x.sum())",
     )
     slider = page.get_by_role("slider")
     slider.press("ArrowRight")
     picture = page.locator("img.widget-image")
     page.wait_for_function("document.querySelector('img.widget-image')?.naturalWidth")
     assert (pixels_of(picture)[..., 0] == 6).all()
+    expect(page.locator(".jp-OutputArea").first).to_contain_text("Put `@pyweb_scatter.callback`")
+    expect(page.locator(".jp-OutputArea").first).not_to_contain_text("await")
+
+
+def test_the_tutorial(page):
+    code = code_of(page.evaluate("tutorial"))
+    smaller = [cell.replace("384, 400", "96, 3").replace("range(16)", "[0]") for cell in code]
+    assert smaller != code
+    outputs = json.dumps(run(page, *smaller))
+    assert outputs.count("image/png") == 2
+    for expected in ("match NumPy's", "float(v.mean()))</td>", "Without waiting"):
+        assert expected in outputs
+    page.evaluate("jupyterapp.shell.currentWidget.content.scrollToItem(Infinity)")
+    expect(page.locator(".jp-OutputArea").get_by_text("of the dish.")).to_be_attached()
 
 
 def test_the_tutorial_on_indexing(page, site_folder):

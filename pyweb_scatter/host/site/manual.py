@@ -14,7 +14,7 @@ from .sources import ROOT, SOURCES
 README = ROOT / "README.md"
 DOCS = ROOT / "docs"
 _NOTEBOOK = "notebook/lab/index.html?path="
-TUTORIAL = f"{_NOTEBOOK}tutorial.ipynb"
+TUTORIAL = f"{_NOTEBOOK}slow_to_live.ipynb"
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 import { byId, copyOnClick, element } from "../page.js";
 import { draftKeys, loadDraft } from "./drafts.js";
 import { linkedProgram, linkTo } from "./links.js";
+import { clearProfile } from "./profile.js";
 import { isLive, Runner } from "./runner.js";
 import { Sheet } from "./sheet.js";
 import { fitted, startingSize } from "./sizes.js";
@@ -67,6 +68,7 @@ export class Editor {
   /** @param {HTMLButtonElement} tab */
   #add(tab) {
     const sheet = new Sheet(tab, () => {
+      clearProfile(sheet.lines);
       this.#wantsToPlay = false;
       this.#describe();
     });

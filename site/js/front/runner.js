@@ -2,9 +2,11 @@
 import { Interrupted } from "../engine.js";
 import { byId } from "../page.js";
 import { clearMeasures, Pace, say, showMeasures } from "./measures.js";
+import { clearProfile, showProfile } from "./profile.js";
 import { Viewer } from "./viewer.js";
 
 /** @import { Engine } from "../engine.js" */
+/** @import { Profile } from "./profile.js" */
 /** @import { Sheet } from "./sheet.js" */
 
 /**
@@ -16,6 +18,7 @@ import { Viewer } from "./viewer.js";
  * @property {number} [first_ms]
  * @property {number} [step_ms]
  * @property {string} [on_cpu]
+ * @property {Profile} [profile]
  * @property {{text: string, tone?: "good" | "bad"}} [verdict]
  * @property {"still" | "animation" | "view" | "live"} [kind] What the program offers from here on.
  */
@@ -52,6 +55,7 @@ export class Runner {
   offer(sheet) {
     this.stop(PATIENCE_MS.change);
     clearMeasures(isLive(sheet.text));
+    clearProfile(sheet.lines);
     this.#viewer.clear(sheet.tab.dataset.poster);
     say("about", sheet.tab.dataset.about ?? "");
   }
@@ -85,6 +89,7 @@ export class Runner {
       const reply = await this.#call(signal, target, values);
       showMeasures(reply);
       if (reply.error) throw new ProgramError(reply.error);
+      if (reply.profile && sheet.text === text) showProfile(sheet.lines, reply.profile);
       return reply;
     };
     try {

@@ -13,7 +13,7 @@ import pyweb_scatter as ps
 from . import live
 from .pictures import Picture
 from .program import Program
-from .replies import CLOCK_MS, Reply, reporting
+from .replies import CLOCK_MS, Reply, profiled_lines, reporting
 from .results import Collector, Result, compare
 from .rewriting import NUMPY, OURS
 from .screen import Display
@@ -62,6 +62,7 @@ async def run_on_gpu(source: str) -> Reply:
     await program.set_up()
     runs = [await _run(program, is_shown=True)]
     runs += [await _run(program, is_repeat=True) for _ in range(RUNS - 1)]
+    lines = await _profile(program)
     if not runs[0].has_drawn:
         await _draw(runs[0].results)
     _running[:] = [program]
@@ -69,7 +70,8 @@ async def run_on_gpu(source: str) -> Reply:
         "kind": program.kind,
         "gpu_ms": _best_ms(runs),
         "first_ms": runs[0].ms,
-        "on_cpu": _work_on_cpu(runs[-1]),
+        "profile": {"lines": lines, "of": 1},
+        "on_cpu": _work_on_cpu(runs[-1], lines),
     }
     if _expected:
         reply |= {"numpy_ms": _best_ms(_expected), "verdict": _verdict(program, runs)}
@@ -111,6 +113,14 @@ async def _run(program: Program, is_shown: bool = False, is_repeat: bool = False
         if not is_repeat:
             print(printed.getvalue(), end="")
     return _Run(results, ms, printed.getvalue(), display.count > 0)
+
+
+async def _profile(program: Program) -> list[dict[str, Any]]:
+    """A run of its own, so that the times hold no profiling, and the profile no comparing."""
+    Display(is_shown=False)
+    with redirect_stdout(StringIO()), redirect_stderr(StringIO()), ps.profile() as profile:
+        _result = await program.frame()  # Work that nothing refers to would not run.
+    return await profiled_lines(profile)
 
 
 def _collect_arrays(names: dict[str, Any], collector: Collector) -> None:
@@ -165,7 +175,11 @@ def _verdict(program: Program, runs: list[_Run]) -> dict[str, str]:
     return {"tone": "bad", "text": f"✕ {text}"}
 
 
-def _work_on_cpu(run: _Run) -> str:
-    if any(result.from_gpu for result in run.results):
-        return ""
-    return "The work ran on the CPU both times: it shows no array from the GPU."
+def _work_on_cpu(run: _Run, lines: list[dict[str, Any]]) -> str:
+    has_kernels = any(line["kernels"] for line in lines) and not run.has_drawn
+    if not (has_kernels or any(result.from_gpu for result in run.results)):
+        return "The work ran on the CPU both times: it computed no array on the GPU."
+    if numbers := [str(line["line"]) for line in lines if line["fallbacks"]]:
+        where = f"Line{'s' * (len(numbers) > 1)} {', '.join(numbers)}"
+        return f"{where} ran on the CPU, in NumPy, and read arrays back for that."
+    return ""

@@ -3,6 +3,7 @@
 import traceback
 from collections.abc import Awaitable, Callable
 from contextlib import redirect_stderr, redirect_stdout
+from dataclasses import asdict
 from functools import wraps
 from io import StringIO
 from typing import Any, TypeAlias
@@ -39,3 +40,9 @@ def _visitors_traceback(error: BaseException) -> str:
     report = traceback.TracebackException.from_exception(error)
     report.stack[:] = [frame for frame in report.stack if frame.filename == FILE]
     return "".join(report.format(chain=False))
+
+
+async def profiled_lines(profile: Any) -> list[dict[str, Any]]:
+    """The rows of a `ps.profile()` that are the visitor's own."""
+    await profile.finish()
+    return [asdict(line) for line in profile.lines if line.filename == FILE]
