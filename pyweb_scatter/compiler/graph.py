@@ -71,18 +71,23 @@ class Graph:
         self.inputs: list[Expression] = []
         self.held: dict[Expression, int] = {}
         """Those that are referred to from outside, and the node of each."""
+        self.lasting: set[Expression] = set()
+        """The inputs that are."""
         self.old: set[Expression] = set()
         self.of_node: list[Expression] = []
         self._replaces: dict[int, Expression] = {}
         """For each overwrite that was skipped: the array that it would have written to."""
         for number, recorded in enumerate(nodes):
             x = self._build(recorded, number)
-            if recorded.is_held and (x in self.held or x.op in ("input", "scalar")):
+            is_result = recorded.is_held and recorded.op != "input"
+            if is_result and (x in self.held or x.op in ("input", "scalar")):
                 x = node("copy", x.form, (x,), number)
             self._enter(x, number, recorded.may_have_failed)
             self.of_node.append(x)
-            if recorded.is_held:
+            if is_result:
                 self.held[x] = number
+            elif recorded.is_held:
+                self.lasting.add(x)
             if recorded.is_old:
                 self.old.add(x)
 
@@ -98,6 +103,8 @@ class Graph:
     def _build(self, recorded: Recorded, number: int) -> Expression:
         op, dtype, detail, numbers = recorded.op, recorded.dtype, recorded.detail, recorded.numbers
         args = tuple(self.of_node[k] for k in recorded.args)
+        if op == "write" or (op == "kernel" and detail.target):
+            args = _with_own_target(args, 0 if op == "write" else len(args) - 1, number)
         shape: Shape
         match op:
             case "input":
@@ -169,6 +176,14 @@ def spread(x: Expression, shape: Shape) -> Expression:
     if x.form.shape == shape:
         return x
     return node("cast", form_of(x.form.dtype, shape), (x,), None)
+
+
+def _with_own_target(args: tuple[Expression, ...], k: int, number: int) -> tuple[Expression, ...]:
+    """Two arrays of zeros are one expression, but filling each is quicker than copying one."""
+    x = args[k]
+    if x.op == "view" and x.args[0].op == "scalar":
+        x = node("copy", x.form, (x,), ~number)
+    return (*args[:k], x, *args[k + 1 :])
 
 
 def _geometry(numbers: Sequence[int], rank: int) -> tuple[Shape, Strided]:

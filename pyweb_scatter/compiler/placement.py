@@ -29,6 +29,7 @@ _LAUNCH_COST = 1 << 26
 _RANDOM_ACCESS = 8
 """An element at a random place counts for this many in order."""
 _CHEAP = 16
+_WORTH_KEEPING = 256
 
 
 class _Estimate(NamedTuple):
@@ -106,7 +107,10 @@ class Placement:
         if 4 * pinned < own and cost <= MOST_COST:  # As the differences between all pairs.
             return is_used or not finish
         is_safe = not any(source in self._overwriter for source in sources)
-        return is_used and is_safe and pinned <= own and cost <= _CHEAP
+        if is_used and is_safe and sources <= self._graph.lasting:  # Waiting takes no memory.
+            return sum(map(_own_cost, _down_to(sources, x, set()))) <= _WORTH_KEEPING
+        is_view = _under_views(x) in sources and not finish
+        return (is_used or is_view) and is_safe and pinned <= own and cost <= _CHEAP
 
     def _store_repeated(self) -> None:
         """Goes from the results back, and counts how often each element would be computed."""
@@ -177,6 +181,15 @@ class Placement:
 def bound_source(x: Expression) -> Expression:
     """The array whose buffer a kernel binds, to find the elements of `x` at its start."""
     return bound_source(x.args[0]) if is_prefix(x) and _has_buffer(_under_views(x)) else x
+
+
+def _down_to(sources: frozenset[Expression], x: Expression, seen: set[Expression]) -> set[Expression]:
+    """`x`, and each expression between it and its sources."""
+    seen.add(x)
+    for arg in x.args:
+        if arg not in sources and arg not in seen:
+            _down_to(sources, arg, seen)
+    return seen
 
 
 def _has_buffer(x: Expression) -> bool:

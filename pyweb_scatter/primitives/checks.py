@@ -19,6 +19,15 @@ def bounds(x: DeviceArray) -> tuple[Any, Any]:
     return bounds_of(x._value())
 
 
+def or_zero(indices: DeviceArray) -> DeviceArray:
+    """All of a selection of indices, with 0 in place of those that its mask leaves out."""
+    selection, (low, high) = indices._source, bounds(indices)
+    args = selection.mask.flags, selection.values, constant(0, indices.dtype)
+    result = record_elementwise(kind_of("where", indices.dtype), *args)
+    result._value().bounds = min(low, 0), max(high, 0)
+    return result
+
+
 def are_in_range(indices: DeviceArray, size: int, wraps: bool) -> bool:
     """Whether that is known already: from their bounds, or from a check that has passed."""
     low, high = bounds_of(node := indices._value())

@@ -11,8 +11,7 @@ from ..dtypes import Shape, check_reduction
 from ..errors import out_of_range
 from ..planner.forms import broadcast, check_count, is_dense
 from ..runtime.views import View
-from .arithmetic import where
-from .checks import checked
+from .checks import checked, or_zero
 from .gathering import Index, gather
 from .keys import Key, Pick, parse, sliced
 from .making import operand, snapshot, upload
@@ -143,11 +142,8 @@ def _through_selection(key: Key) -> tuple[Any, Key] | None:
         return None
     if (0,) in [pick.shape for pick in key.picks] or not (found := uncompacted(arrays)):
         return None
-    mask, values = found
-    pairs = zip(key.picks, values, strict=True)
-    return mask, key._replace(
-        picks=[pick._replace(array=where(mask.flags, x, 0)) for pick, x in pairs]
-    )
+    picks = [pick._replace(array=or_zero(x)) for pick, x in zip(key.picks, arrays, strict=True)]
+    return found[0], key._replace(picks=picks)
 
 
 def _choice(key: Key) -> _Choice:

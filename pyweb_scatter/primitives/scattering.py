@@ -16,7 +16,7 @@ from ..planner.strategies.scatter import ScatterTask
 from ..planner.strategies.scatter import scatter as strategy
 from ..runtime.views import View
 from .arithmetic import where
-from .checks import are_in_range, checked
+from .checks import are_in_range, checked, or_zero
 from .gathering import Index, moves_of, places, position
 from .making import operand
 from .recording import INT32, INTP, constant, record_launch
@@ -143,8 +143,7 @@ def segment_reduce(
     if (selection := selection_in(ids)) and ids.ndim == 1:
         flags = selection.mask.flags
         if length and (terms := full_values(values, flags, max(values.ndim, 1))) is not None:
-            ids = where(flags, selection.values, 0)
-            ids = checked(ids, length, 0, wraps=False) if strict else ids
+            ids = checked(or_zero(ids), length, 0, wraps=False) if strict else selection.values
             ids, values, strict = (
                 where(flags, position(Index(ids, length, 1), False), -1),
                 terms,

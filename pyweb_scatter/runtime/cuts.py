@@ -1,7 +1,7 @@
 """Where in the user's program a long graph is cut, to be compiled and run.
 
-Cuts come at the start of a line, when the last line's temporaries are gone. They also come where
-they came before, so that a loop meets the same programs again.
+The best place is the start of a loop's next step, and the next best the start of a line, where
+temporaries are gone. Cuts come where they came before, so that a loop meets the same programs.
 """
 
 from types import CodeType
@@ -10,9 +10,10 @@ from typing import TypeAlias
 from .sites import users_frame
 
 _Place: TypeAlias = tuple[CodeType, int]
+"""An instruction."""
 
 LEAST_NODES = 24
-_ENOUGH_NODES = 64
+_ENOUGH_NODES = 96
 """From this many on, any line will do."""
 _MOST_NODES = 192
 """From this many on, any place will do."""
@@ -24,30 +25,31 @@ class Cuts:
         self._lengths: dict[_Place, int] = {}
         """For each cut: how many nodes came between it and the next."""
         self._last: _Place | None = None
-        self._previous: tuple[_Place, int] | None = None
-        """The place and the line of the last node that was asked about."""
+        self._reached: dict[CodeType, tuple[int, int]] = {}
+        """For each function: its instruction and line at the last node that was asked about."""
 
     def restart(self) -> None:
         """After any flush."""
-        self._last = self._previous = None
+        self._last, self._reached = None, {}
 
     def is_here(self, length: int) -> _Place | None:
         """The place, if a graph of that length is to be cut before the node that comes now."""
         frame = users_frame()
-        place = frame.f_code, frame.f_lasti
-        if place not in self._lengths and length < _MOST_NODES:
-            if length < _ENOUGH_NODES:
+        place = code, instruction = frame.f_code, frame.f_lasti
+        if not (place in self._lengths and self._last and length == self._lengths[self._last]):
+            here = instruction, frame.f_lineno
+            before, self._reached[code] = self._reached.get(code, here), here
+            is_usual = place in self._lengths or length >= _ENOUGH_NODES
+            starts = instruction < before[0] or (is_usual and here[1] != before[1])
+            if not starts and length < _MOST_NODES:
                 return None
-            previous, self._previous = self._previous, (place, frame.f_lineno)
-            if not previous or (previous[1] == frame.f_lineno and previous[0][1] <= place[1]):
-                return None
-        if len(self._lengths) >= _MOST_PLACES:
-            self._lengths.clear()
         if self._last:
-            self._lengths[self._last] = min(length, _ENOUGH_NODES)
+            self._lengths[self._last] = length
         return place
 
     def go_on_from(self, place: _Place) -> int:
         """Returns how many nodes need not be asked about."""
+        if len(self._lengths) >= _MOST_PLACES:
+            self._lengths.clear()
         self._last = place
         return self._lengths.setdefault(place, LEAST_NODES)

@@ -12,7 +12,7 @@ from .doubts import Doubts
 from .nodes import Node
 
 _OWN_REFERENCES = next(map(getrefcount, [object()])) + 1
-"""What `getrefcount` says of a node that only `pending` and `positions` hold."""
+"""What `getrefcount` says of a node that only `positions`, and `pending` or `inputs`, hold."""
 
 
 class Outline:
@@ -69,7 +69,8 @@ class Outline:
         inside = Counter(arg for node in self.pending for arg in node.args)
         inside.update(self.old)
         inside.update(filter(is_check, self.pending))  # The context holds on to these.
-        counts = zip(self.pending, references, strict=True)
+        counts = zip(self.pending + self.inputs, references, strict=True)
+        inside.update(self.pending + self.inputs)  # So does the list that was counted.
         return {node for node, count in counts if count > _OWN_REFERENCES + inside[node]}
 
 

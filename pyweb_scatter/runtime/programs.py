@@ -93,7 +93,7 @@ class ProgramCache:
         """The program for a graph, and the words that it takes after those of the scalars."""
         # Who else refers to a node decides whether it is worth storing. If this misjudges, a node
         # stays pending and is computed again, or is stored in vain: results never depend on it.
-        references = tuple(map(getrefcount, outline.pending))
+        references = tuple(map(getrefcount, outline.pending + outline.inputs))
         position = outline.positions.get(wanted)  # type: ignore[arg-type]
         key, numbers = (
             (*outline.key, references, position, finish, tuning.current),
@@ -136,7 +136,7 @@ class ProgramCache:
         trace, limits = Trace(), self._backend.limits
         nodes = _recorded(outline, outline.held(references), iter(varies), trace)
         if wanted is not None:
-            nodes[wanted].is_held = nodes[wanted].op != "input"
+            nodes[wanted].is_held = True
         graph = Graph(nodes)
         placement = Placement(graph, limits, wanted, finish)
         program = Lowering(
