@@ -37,7 +37,7 @@ def borrow(
     result = function(*copies.to_host(args), **{k: copies.to_host(v) for k, v in kwargs.items()})
     copies.write_back()
     result = copies.to_gpu(result)
-    if warn and copies.pairs:
+    if warn and copies.has_read:
         primitives.warn_fallback(name)
     return result
 
@@ -107,6 +107,7 @@ class _HostCopies:
         """By identity: each argument on the GPU, its copy, and the copy's bytes at first."""
         self.on_host: set[int] = set()
         """The identities of the arguments that were NumPy's already."""
+        self.has_read = False
 
     def to_host(self, value: Any) -> Any:
         if type(value) in (list, tuple, deque):
@@ -116,8 +117,9 @@ class _HostCopies:
                 self.on_host.add(id(value))
             return value
         if id(value) not in self.pairs:
-            instead = "NumPy computes this call, so give it `await x.numpy()` in place of x"
-            copy = primitives.read(value, self.name, instead)
+            if (copy := primitives.kept_values(value)) is None:
+                instead = "NumPy computes this call, so give it `await x.numpy()` in place of x"
+                copy, self.has_read = primitives.read(value, self.name, instead), True
             copy.flags.writeable = value.writeable
             self.pairs[id(value)] = value, copy, copy.tobytes()
         return self.pairs[id(value)][1]
@@ -142,4 +144,4 @@ class _HostCopies:
                 offset = value.__array_interface__["data"][0] - copy.__array_interface__["data"][0]
                 writeable = value.flags.writeable
                 return primitives.strided(array, value.shape, value.strides, offset, writeable)
-        return primitives.asarray(value)
+        return primitives.upload_and_keep(value)

@@ -14,7 +14,18 @@ from .making import asarray, broadcast_to, cast, concatenate, copy, full, holds_
 from .masks import nonzero
 from .ordering import argsort, search, sort
 from .products import matmul
-from .reading import adapter_of, can_print, extremes, glimpse, has_values, read, warn_fallback
+from .reading import (
+    adapter_of,
+    can_print,
+    extremes,
+    glimpse,
+    has_values,
+    is_current,
+    kept_values,
+    read,
+    upload_and_keep,
+    warn_fallback,
+)
 from .recording import launch
 from .reducing import count, reduce
 from .scans import scan
@@ -23,10 +34,11 @@ from .views import part, reinterpret, reshape, shares_base, strided, transpose
 from .writing import assign
 
 __all__ = [
-    "adapter_of", "argsort", "asarray", "assign", "bincount", "bounds", "broadcast_to",
-    "can_print", "can_wait", "cast", "concatenate", "copy", "count", "elementwise", "extremes",
-    "full", "getitem", "glimpse", "has_values", "holds_arrays", "iota", "launch", "make_complex",
-    "matmul", "nonzero", "part", "read", "reduce", "reinterpret", "require", "reshape", "scan",
-    "scatter_at", "search", "segment_reduce", "setitem", "shares_base", "sort", "sort_key",
-    "strided", "take", "transpose", "warn_fallback", "where",
+    "adapter_of", "argsort", "asarray", "assign", "bincount", "bounds", "broadcast_to", "can_print",
+    "can_wait", "cast", "concatenate", "copy", "count", "elementwise", "extremes", "full",
+    "getitem", "glimpse", "has_values", "holds_arrays", "iota", "is_current", "kept_values",
+    "launch", "make_complex", "matmul", "nonzero", "part", "read", "reduce", "reinterpret",
+    "require", "reshape", "scan", "scatter_at", "search", "segment_reduce", "setitem",
+    "shares_base", "sort", "sort_key", "strided", "take", "transpose", "upload_and_keep",
+    "warn_fallback", "where",
 ]  # fmt: skip

@@ -9,7 +9,7 @@ from ..errors import HostFallbackWarning
 from ..js_bridge import Connection
 from ..runtime import facts, reading, session, sharing
 from ..runtime.sites import warn
-from .making import concatenate
+from .making import asarray, concatenate
 from .reducing import reduce
 from .selections import selection_in
 from .views import reshape
@@ -28,6 +28,18 @@ def read(
 def glimpse(x: DeviceArray) -> Any:
     """A `GPUBuffer` that starts with its elements, for JavaScript to read from at once."""
     return sharing.glimpse(x._readable())
+
+
+def upload_and_keep(values: NDArray[Any]) -> DeviceArray:
+    """`asarray`, for what NumPy has made and may well be given again."""
+    x = asarray(values)
+    reading.keep_copy(x._value(), values.astype(x.dtype, copy=False))
+    return x
+
+
+def kept_values(x: DeviceArray) -> NDArray[Any] | None:
+    """As `read` if that needs nothing from the GPU, and otherwise None."""
+    return None if selection_in(x) else reading.kept_values(x._readable())
 
 
 def extremes(x: DeviceArray, what: str, instead: str) -> tuple[int, int] | None:
@@ -52,6 +64,11 @@ def has_values(x: DeviceArray) -> bool:
     """Whether it is neither released, nor made inside `explain`, nor on a device that was lost."""
     connection = _connection_of(x)
     return connection is not None and not connection.was_lost
+
+
+def is_current(x: DeviceArray) -> bool:
+    """Whether it was made on the device, or in the `explain`, that calls go to now."""
+    return x._readable().home is session.current()
 
 
 def can_print(x: DeviceArray) -> bool:

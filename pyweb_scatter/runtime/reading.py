@@ -76,6 +76,20 @@ def wait_for(
     return _block(node, quiet)
 
 
+def keep_copy(node: Node, values: NDArray[Any]) -> None:
+    """Notes the values that were uploaded, if they are few, so that they need no reading back."""
+    if node.home and values.nbytes <= _NEIGHBOURHOOD_BYTES:
+        facts.remember(node, "copy", (0, np.frombuffer(values.tobytes(), np.uint8)))
+
+
+def kept_values(node: Node) -> NDArray[Any] | None:
+    """A new NumPy array, if the host has all of the values already."""
+    _, copy = facts.recall(node, "copy") or (0, None)
+    if copy is None or len(copy) != prod(node.shape) * node.dtype.itemsize:
+        return None
+    return np.array(copy.view(node.dtype).reshape(node.shape))
+
+
 def synchronize() -> Coroutine[Any, Any, None]:
     """Waits for the work asked for so far, and raises the earliest failure not yet raised."""
     if not (context := session.active):
