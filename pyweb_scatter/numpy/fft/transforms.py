@@ -90,7 +90,7 @@ def irfftn(a: Any, s: Sizes = None, axes: Axes = None, norm: Norm = None) -> Dev
     mirrored = primitives.take(half, primitives.elementwise(np.minimum, k, n - k), axis)
     whole = primitives.where(_along(k > n // 2, axis, x.ndim), mirrored.conj(), mirrored)
     result = primitives.part(_transform(whole, [(axis, n)], True, power), 0)
-    return primitives.cast(result, np.result_type(x.dtype.type().real, 1.0))
+    return primitives.cast(result, np.result_type(half.dtype.type().real, 1.0))
 
 
 def _one_size(n: int | None) -> Sizes:

@@ -27,13 +27,14 @@ def solve(a: Any, b: Any) -> DeviceArray:
     factors, swaps = _factorised(a, dtype)
     shape = (*batch, *b.shape[-2:])
     if 0 in shape:
-        return primitives.full(shape, 0, dtype)
-    operands = (
-        primitives.broadcast_to(factors, (*batch, *a.shape[-2:])),
-        primitives.broadcast_to(swaps, shape[:-1]),
-        primitives.broadcast_to(primitives.asarray(b, factors.dtype), shape),
-    )
-    (x,) = primitives.launch(substitute, None, [(shape, factors.dtype)], *operands)
+        x = primitives.full(shape, 0, dtype)
+    else:
+        operands = (
+            primitives.broadcast_to(factors, (*batch, *a.shape[-2:])),
+            primitives.broadcast_to(swaps, shape[:-1]),
+            primitives.broadcast_to(primitives.asarray(b, factors.dtype), shape),
+        )
+        (x,) = primitives.launch(substitute, None, [(shape, factors.dtype)], *operands)
     return _checked(_diagonal(factors) != 0, primitives.asarray(x, dtype), "Singular matrix")
 
 
@@ -118,6 +119,6 @@ def _checked(ok: DeviceArray, result: DeviceArray, message: str) -> DeviceArray:
     """Programs catch this error around the call itself, so it waits where Python can."""
     if not primitives.can_wait():
         return primitives.require(ok, result, message, LinAlgError)
-    if not ok.all():
+    if ok.size and not primitives.read(ok.all(), "linalg", quiet=True):
         raise LinAlgError(message)
     return result

@@ -4,13 +4,21 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
+import numpy as np
+
+from ... import primitives
 from ...array import DeviceArray
 from ..arguments import on_host
 from ..borrowing import borrow
 
+_NUMBERS = frozenset({int, float, bool, type, type(None)})
+
 
 def from_numpy(method: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
     """Calls a method of one of NumPy's own generators. A 0-d array counts as a number."""
+    if not kwargs and _NUMBERS.issuperset(map(type, args)):  # Loops draw one number at a time.
+        result = method(*args)
+        return primitives.upload_and_keep(result) if type(result) is np.ndarray else result
     name = f"random.{method.__name__}"
 
     def plain(value: Any) -> Any:

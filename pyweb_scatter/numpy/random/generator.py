@@ -10,7 +10,7 @@ from ... import primitives
 from ...array import DeviceArray
 from ...dtypes import Shape
 from ...planner.strategies.drawing import Draw
-from ..arguments import deliver, on_host
+from ..arguments import deliver, is_on_gpu, on_host
 from .borrowed import borrow_other_methods, from_numpy
 from .picking import choose, has_rows, permuted_rows, shuffle_rows
 from .stream import Stream, words_for
@@ -59,8 +59,8 @@ class Generator(np.random.Generator):
         return self._floats("normal", "standard_normal", size, dtype, out)
 
     def uniform(self, low: Any = 0.0, high: Any = 1.0, size: Any = None) -> Any:
-        if size is None and isinstance(low, int | float) and isinstance(high, int | float):
-            return self._host().uniform(low, high)
+        if self._suits_numpy(size, low, high):
+            return from_numpy(self._host().uniform, low, high, size)
         low = _as_float64(low)
         width = _as_float64(high) - low
         width = _required(np.isfinite(width), width, "Range exceeds valid bounds", OverflowError)
@@ -68,8 +68,8 @@ class Generator(np.random.Generator):
         return _rescaled(self.random(_size_for(size, low, width)), low, width)
 
     def normal(self, loc: Any = 0.0, scale: Any = 1.0, size: Any = None) -> Any:
-        if size is None and isinstance(loc, int | float) and isinstance(scale, int | float):
-            return self._host().normal(loc, scale)
+        if self._suits_numpy(size, loc, scale):
+            return from_numpy(self._host().normal, loc, scale, size)
         loc, scale = _as_float64(loc), _as_float64(scale)
         scale = _required(~(scale < 0), scale, "scale < 0", ValueError)
         return _rescaled(self.standard_normal(_size_for(size, loc, scale)), loc, scale)
@@ -112,6 +112,11 @@ class Generator(np.random.Generator):
     ) -> Any:
         return choose(self, a, size, replace, p, axis, shuffle=shuffle)
 
+    def _suits_numpy(self, size: Any, *parameters: Any) -> bool:
+        if any(map(is_on_gpu, parameters)):
+            return False
+        return size is None or not self._stream.suits_gpu(prod(_shape(size)))
+
     def _floats(
         self, distribution: Literal["uniform", "normal"], name: str, size: Any, dtype: Any, out: Any
     ) -> Any:
@@ -119,14 +124,17 @@ class Generator(np.random.Generator):
             if out.dtype != dtype:
                 raise TypeError(f"out has dtype {out.dtype}; expected {np.dtype(dtype)}")
             size = out.shape if size is None else size
-            return deliver(self._floats(distribution, name, size, dtype, None), out)
+            numbers = self._floats(distribution, name, size, dtype, None)
+            if out.flags.f_contiguous:  # NumPy fills it in the order of its memory.
+                numbers = numbers.reshape(numbers.shape[::-1]).T
+            return deliver(numbers, out)
         if size is None or out is not None:
             return getattr(self._host(), name)(size, dtype, out)
         shape, dtype = _shape(size), np.dtype(dtype)
         count = prod(shape)
         on_numpy = operator.methodcaller(name, shape, dtype)
         if dtype not in (np.float32, np.float64) or not self._stream.suits_gpu(count):
-            return primitives.asarray(on_numpy(self._host()))
+            return primitives.upload_and_keep(on_numpy(self._host()))
         marked = words_for(count, _NORMAL_WORDS) if distribution == "normal" else 0
         task = Draw(distribution, 8 * dtype.itemsize, count, marked)
         return self._stream.draw(task, (shape, dtype), on_numpy)
@@ -169,7 +177,7 @@ def _fits(first: int, last: int, dtype: np.dtype[Any]) -> bool:
 
 def _as_float64(parameter: Any) -> Any:
     """It stays where it is, so that what is wrong with a host value is raised at once."""
-    if isinstance(parameter, DeviceArray) or primitives.holds_arrays(parameter):
+    if is_on_gpu(parameter):
         return primitives.asarray(parameter, np.dtype(np.float64))
     return np.asarray(parameter, np.float64)[()]
 
@@ -194,7 +202,5 @@ def _size_for(size: Any, *parameters: Any) -> Shape | None:
 
 
 def _rescaled(numbers: Any, offset: Any, factor: Any) -> Any:
-    """`offset + factor * numbers`, without the steps that change nothing."""
-    if not (isinstance(factor, float) and factor == 1):
-        numbers = numbers * factor
-    return numbers if isinstance(offset, float) and offset == 0 else numbers + offset
+    is_standard = all(isinstance(x, float) for x in (offset, factor)) and (offset, factor) == (0, 1)
+    return numbers if is_standard else numbers * factor + offset

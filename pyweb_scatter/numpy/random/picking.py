@@ -46,6 +46,8 @@ def choose(
     if replace and isinstance(a, int | np.integer) and a > 0:
         if has_rows(p):
             found = _by_weight(generator, int(a), size, primitives.asarray(p))
+            if size is None and primitives.can_wait():
+                return int(found)
             return primitives.asarray(found, np.dtype(np.long if is_legacy else np.int64))
         if p is None and size is not None and not is_legacy:
             return generator.integers(a, size=size)

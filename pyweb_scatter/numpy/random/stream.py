@@ -5,6 +5,7 @@ from math import isqrt
 from typing import Any, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ... import primitives
 from ...array import DeviceArray
@@ -13,7 +14,7 @@ from ...planner.strategies.drawing import Draw, as_quads, draw, mark
 
 HostDraw: TypeAlias = Callable[[np.random.Generator], Any]
 
-FEWEST_ON_GPU = 4096
+FEWEST_ON_GPU = 1 << 15
 """NumPy draws fewer numbers in less time than it takes to hand the stream to the GPU."""
 _MOST_OWED = 1024
 _WORD = np.dtype(np.uint32)
@@ -33,6 +34,8 @@ class Stream:
         """The stream as random/pcg has it, if the GPU is ahead of NumPy."""
         self._owed: list[HostDraw] = []
         """The draws by which it is ahead. NumPy repeats them if that cannot be read."""
+        self._tables: dict[int, DeviceArray] = {}
+        """Those that draws have uploaded, by the identity of the host's."""
 
     def host(self) -> np.random.Generator:
         """NumPy's generator, at the stream's position."""
@@ -59,7 +62,8 @@ class Stream:
         self, task: Draw, result: tuple[Shape, DType], on_host: HostDraw, *parameters: DeviceArray
     ) -> DeviceArray:
         """Draws on the GPU. `on_host` would move the stream as far."""
-        buffers = {name: primitives.asarray(table) for name, table in task.tables.items()}
+        primitives.full(result[0], 0, result[1])  # Refuses too large a result before any work.
+        buffers = {name: self._uploaded(table) for name, table in task.tables.items()}
         buffers["stream"] = self._on_gpu()
         if task.marked_words:
             forms = [((task.marked_words // 32,), _WORD)] * 2
@@ -80,8 +84,13 @@ class Stream:
     def _state(self) -> dict[str, Any]:
         return dict(self._host.bit_generator.state)
 
+    def _uploaded(self, table: NDArray[np.uint32]) -> DeviceArray:
+        if id(table) not in self._tables or not primitives.is_current(self._tables[id(table)]):
+            self._tables[id(table)] = primitives.asarray(table)
+        return self._tables[id(table)]
+
     def _on_gpu(self) -> DeviceArray:
-        if self._ahead is not None and primitives.has_values(self._ahead):
+        if self._ahead is not None and primitives.is_current(self._ahead):
             return self._ahead
         self.host()
         state = self._state()

@@ -19,6 +19,15 @@ _BUSY_LANES = 1 << 17
 """Entering the stream costs about eight steps, so past this many lanes each takes more steps."""
 _LEAD = 24
 """Under one in 10^18 of the normal's attempts takes more words than this."""
+_LOGARITHM = {
+    32: (0.6931381, 9.058001e-6, 0.6666666, 0.40000972, 0.28498787, 0.24279079),
+    64: (
+        0.6931471803691238, 1.9082149292705877e-10, 0.6666666666666735, 0.3999999999940942,
+        0.2857142874366239, 0.22222198432149784, 0.1818357216161805, 0.15313837699209373,
+        0.14798198605116586,
+    ),
+}  # fmt: skip
+"""The C library's log(2) in two parts, and its series for the logarithm."""
 
 
 class Draw(NamedTuple):
@@ -31,7 +40,7 @@ class Draw(NamedTuple):
 
     @property
     def tables(self) -> dict[str, NDArray[np.uint32]]:
-        """The buffers that its kernels need beside `stream`."""
+        """The buffers that its kernels need beside `stream`. Each is made once."""
         own = {"ziggurat": _ziggurat(self.bits)} if self.distribution == "normal" else {}
         return {"jumps": _jumps()} | own
 
@@ -95,7 +104,7 @@ def _jumps() -> NDArray[np.uint32]:
 
 @cache
 def _ziggurat(bits: int) -> NDArray[np.uint32]:
-    """The table of random/normal."""
+    """The table of random/normal, and then the constants of random/tail."""
     ends = _layer_ends()
     dtype, magnitudes = np.dtype(f"float{bits}"), 2.0 ** (52 if bits == 64 else 23)
     cores = np.rint(np.roll(ends, 1) / ends * magnitudes)
@@ -108,13 +117,13 @@ def _ziggurat(bits: int) -> NDArray[np.uint32]:
         (6, densities.astype(np.float32)),
         (7, (ends / magnitudes).astype(np.float32)),
     ]
-    table = np.zeros((len(ends) + 1, 8), np.uint32)
+    layers = np.zeros((len(ends), 8), np.uint32)
     for start, values in fields:
         words = values.view(np.uint32).reshape(len(ends), -1)
-        table[:-1, start : start + words.shape[1]] = words
-    tail = np.array([ends[-1], 1 / ends[-1]], dtype).view(np.uint32).reshape(2, -1)
-    table[-1, :4].reshape(2, 2)[:, : tail.shape[1]] = tail
-    return table
+        layers[:, start : start + words.shape[1]] = words
+    constants = np.zeros((12, 128 // bits), dtype)
+    constants[: 2 + len(_LOGARITHM[bits]), 0] = ends[-1], 1 / ends[-1], *_LOGARITHM[bits]
+    return np.append(layers, constants.view(np.uint32))
 
 
 @cache

@@ -56,6 +56,7 @@ async def test_shapes_and_dtypes():
     await check("det", numpy.array([[0, 1], [2, 3]]))
     await check("inv", noise(0, 3, 3))
     await check("det", noise(2, 0, 0))
+    await check("cholesky", noise(0, 0))
 
 
 async def test_cholesky_reads_one_triangle():

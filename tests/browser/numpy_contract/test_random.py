@@ -4,6 +4,7 @@ import copy
 
 import numpy
 import pytest
+from samples import request_device
 
 import pyweb_scatter as ps
 import pyweb_scatter.numpy as np
@@ -21,10 +22,7 @@ async def assert_same(got, expected, source):
         return
     got = await got.numpy()
     assert (got.shape, got.dtype) == (expected.shape, expected.dtype), source
-    differs = got != expected
-    if differs.any():  # Only the normal's tail takes a logarithm, whose last bit may differ.
-        assert "normal" in source and differs.mean() < 1e-3, source
-        numpy.testing.assert_array_max_ulp(got[differs], expected[differs], 2)
+    assert got.tobytes() == expected.tobytes(), source
 
 
 async def check(*sources, make="np.random.default_rng(7)"):
@@ -71,6 +69,8 @@ async def test_normal_takes_arrays():
         "rng.normal(size=(2, 3))",
         "rng.normal()",
         "rng.standard_normal(out=x)",
+        "rng.random(out=x.T)",
+        "rng.normal(0, 0, n)",
     )
 
 
@@ -116,12 +116,22 @@ async def test_rows_move_on_the_gpu(make):
         "rng.choice(x[:, 0], 4, replace=False)",
         "rng.choice(x[:, 0], (2, 3))",
         "rng.choice(12, 20, p=x[:, 1] / x[:, 1].sum())",
+        "{k: k for k in range(12)}[rng.choice(12, p=x[:, 1] / x[:, 1].sum())]",
         "rng.choice([5, 6, 7], 4, p=[0.5, 0.25, 0.25])",
         "rng.choice(['a', 'b'], 3).tolist()",
         "rng.shuffle(items := [1, 2, 3, 4, 5]) or items",
         "rng.normal(size=3)",
         make=make,
     )
+
+
+async def test_a_small_draw_is_a_parameter_of_the_next_without_a_read_until_it_changes():
+    await check("rng.binomial(9, rng.uniform(0.1, 0.5, 4))", "rng.poisson(rng.gamma(2, 3, (2, 3)))")
+    rng = np.random.default_rng(1)
+    chances = rng.random(4)
+    chances[:] = 1
+    with pytest.warns(ps.HostFallbackWarning, match="binomial"):
+        assert rng.binomial(9, chances).tolist() == [9] * 4
 
 
 async def test_axes_of_picks():
@@ -148,12 +158,22 @@ async def test_a_bit_generator_that_others_hold_never_lags():
     await assert_same(copy.deepcopy(rng).random(3), theirs.random(3), "a copy")
 
 
+@pytest.mark.webgpu(fresh=True)
+async def test_a_generator_outlives_its_device():
+    await ps.init()
+    rng, theirs = np.random.default_rng(4), numpy.random.default_rng(4)
+    rng.standard_normal(MANY), theirs.standard_normal(MANY)
+    await ps.init(device=await request_device())
+    await assert_same(rng.standard_normal(MANY), theirs.standard_normal(MANY), "the second draw")
+
+
 async def test_bad_arguments_draw_nothing():
     await ps.init()
     rng = np.random.default_rng(2)
     for kind, call in [
         (ValueError, lambda: rng.random(-1)),
         (TypeError, lambda: rng.random(2.5)),
+        (MemoryError, lambda: rng.standard_normal(2**31 - 1)),
         (TypeError, lambda: rng.random(MANY, "int32")),
         (ValueError, lambda: rng.normal(0, -1, MANY)),
         (ValueError, lambda: rng.normal([0, 1], 1, MANY)),
