@@ -18,6 +18,10 @@ LONG = 150_000
 CASES = {
     "float32 product": lambda np, x: (t := (x % 3).astype("f4")[:, None] + np.zeros(9, "f4")).T @ t,
     "float64 product": lambda np, x: (t := (x % 3).astype("f8")[:, None] + np.zeros(9)).T @ t,
+    "badly scaled product": lambda np, x: (
+        (t := (x % 3)[:, None] * np.where(x[:, None] % 9 == np.arange(9), 2.0**12, 1)).T @ t
+    ),
+    "int64 product": lambda np, x: (t := x[:, None] + np.arange(9, dtype="i8")).T @ t,
     "vector product": lambda np, x: (x % 3) @ (x % 5),
     "map": lambda np, x: x[::-1] * 3 + 1,
     "sum": lambda np, x: (x % 7).astype("f8").sum(),
