@@ -129,14 +129,16 @@ class Tuning:
     # Sorting, and sorted runs.
 
     sort_words: int = 4096
-    """The entries that a workgroup sorts at once. 2^22 keys of 32 bits take 424 µs with 1024, 372
-    with 2048 and 484 with 4096."""
-    sort_spans: int = 1024
-    """The most workgroups of a sort. That sort takes 374 µs with 512, and 402 with 2048."""
+    """The words of entries that a workgroup sorts at once. With 3072, 2^24 float32 take 720 µs and
+    not 740, but the order of 2^22 int32 takes 320 and not 295."""
+    sort_spans: int = 2048
+    """The most workgroups of a sort. 2^24 float32 take 800 µs with 400, and 775 with 792."""
     short_rows: int = 4096
-    """Lines up to this long are sorted in one workgroup, if they fit."""
+    """Lines up to this long are sorted in one workgroup, if they fit. The order of 4096 lines of
+    4096 takes 670 µs so, and 1010 by radix."""
     least_subgroup: int = 16
-    """Subgroups of at least this many lanes rank a sort's digits by voting. It is not tuned."""
+    """Subgroups of at least this many lanes rank a sort's digits by voting. With 32, that is up to
+    7% faster than through workgroup memory, and it needs half as much of that."""
     fan: int = 32
     """The entries behind a partial result. On the H200, add_rows_uniform and add_rows_skew take 142
     and 143 µs, but 129 and 166 with 64."""
@@ -148,7 +150,8 @@ class Tuning:
     # Matrix products.
 
     product_groups: int = 256
-    """With fewer tiles than this, they are small and the depth is split among workgroups."""
+    """With fewer tiles than this, the depth is split among workgroups; with fewer than half, tiles
+    are small. Matrices of 1024 x 1024 take 65 µs in large tiles and two parts, and 76 in small."""
 
 
 current = Tuning()

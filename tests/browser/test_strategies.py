@@ -70,6 +70,19 @@ async def test_dtype_and_reduction(dtype, reduction):
 
 
 @pytest.mark.parametrize(
+    ("dtype", "reduction", "width"),
+    [("float64", "add", 1), ("int32", "add", 4), ("float16", "max", 1)],
+)
+async def test_runs_that_cross_lanes_and_tiles(dtype, reduction, width):
+    options = {"reduction": reduction, "out_of_bounds": "ignore", "changes": {"fan": 2}}
+    for spread in ("uniform", "zipf", "equal", "outside"):
+        problem = rows_problem(5, dtype, reduction, 3001, width, 21000, spread)
+        explanation = await forced("sorted", "scatter_nd", *problem, **options)
+        names = [each.kernel.name for each in explanation.passes]
+        assert names[-4:-1] == ["scatter/tiles", "scatter/partials", "scatter/partials"]
+
+
+@pytest.mark.parametrize(
     ("dtype", "reduction", "slots", "width"),
     [
         ("float32", "add", 2001, 3),

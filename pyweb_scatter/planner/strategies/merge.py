@@ -162,7 +162,7 @@ def merge(
         unit = problem.unit(build, row_bytes)
     else:
         unit = problem.update_unit(build)
-        rest["formulas"] = [problem.update_at(unit)]
+        rest["formulas"] = [] if "tails" in reads else [problem.update_at(unit)]
     units = row_bytes // unit
     uniforms = {**uniforms, "units": units}
     rest |= problem.context(unit) | {"source": source, "sparse": sparse}

@@ -7,8 +7,8 @@ from ..formula import Formula, formula, is_costly, type_of
 from ..render import WORKGROUP
 from .radix import Source, radix_sort
 
-_SHORT_ITEMS = 4
-"""The elements of a lane of sort/short."""
+_SHORT_ITEMS = 5
+"""The elements of a lane of sort/short. An odd number keeps lanes in different banks."""
 
 
 def sort(build: Builder, key_bits: int, values: Expression) -> str:
@@ -62,23 +62,24 @@ def search(build: Builder, comparison: str, keys: Expression, needles: Expressio
 def _sort_short(build: Builder, values: Expression, gives_rows: bool) -> bool:
     """Sorts in one pass, if a line fits a workgroup."""
     (lines, rows), dtype = _lines_and_rows(values), values.form.dtype
-    lanes = max(1 << (ceil_div(rows, _SHORT_ITEMS) - 1).bit_length(), WORKGROUP)
-    tile = lanes * _SHORT_ITEMS
-    limits = build.limits
-    fits = lanes <= limits.workgroup_size and tile * (dtype.itemsize + 4) <= limits.workgroup_bytes
+    team = ceil_div(rows, _SHORT_ITEMS)
+    lanes = max(1 << (team - 1).bit_length(), WORKGROUP)
+    nbytes, limits = lanes * _SHORT_ITEMS * (dtype.itemsize + 4), build.limits
+    fits = lanes <= limits.workgroup_size and nbytes <= limits.workgroup_bytes
     if not fits or rows > build.tuning.short_rows:
         return False
-    group_lines = tile // rows
+    group_lines = lanes // team
     build.dispatch(
         "sort/short",
         ceil_div(lines, group_lines) * lanes,
         writes={"out": "vec2u" if gives_rows else type_of(dtype.itemsize)},
-        uniforms={"lines": lines, "rows": rows, "group_lines": group_lines},
+        uniforms={"lines": lines, "rows": rows, "group_lines": group_lines, "team": team},
         formulas=[_value(values)],
         workgroup=lanes,
         type=type_of(dtype.itemsize),
         key=wgsl_of_sort_key(dtype, "x"),
         gives_rows=gives_rows,
+        items=_SHORT_ITEMS,
     )
     return True
 

@@ -30,8 +30,8 @@ class Round(NamedTuple):
     """A lane's share of a tile. A span is a whole number of tiles."""
     digits: int
     shift: int
-    bits: int
-    drops: bool = True
+    mask: int
+    """The key's bits that count, once it is shifted."""
 
 
 class Source(NamedTuple):
@@ -55,7 +55,7 @@ def first_round(
     span = tiles * items * lanes
     spans = ceil_div(rows, span)
     build.scratch("counts", 4 * lines * digits * (spans + 1))
-    return Round(lines, rows, span, spans, items, digits, shift=0, bits=(digits - 1).bit_length())
+    return Round(lines, rows, span, spans, items, digits, shift=0, mask=digits - 1)
 
 
 def count_digits(
@@ -118,11 +118,12 @@ def radix_sort(
     )
     build.scratch("spare", 4 * entry_words * lines * rows)
 
-    context: dict[str, Any] = {"radix": 1 << most_bits, "entry_words": entry_words, "key": key}
+    context: dict[str, Any] = {"radix": 1 << most_bits, "entry_words": entry_words}
+    context |= {"key": key, "drops": drops}
     makers = dict(zip((0, 32), sources, strict=False))
     held, target = ("spare", into) if len(shifts) % 2 else (into, "spare")
     for shift in shifts:
-        round_ = first._replace(shift=shift, drops=drops)
+        round_ = first._replace(shift=shift)
         reads, buffers = {"entries": "Entry"}, {"entries": held, "placed": target}
         if shift in makers:
             count_digits(build, round_, makers[shift], into=held, **context)

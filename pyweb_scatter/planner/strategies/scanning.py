@@ -16,6 +16,8 @@ MARKED_TILE = 32 * WORKGROUP
 """The flags that one workgroup of scan/mark counts."""
 _LEAST_ITEMS = 8
 """The fewest elements that are worth a lane of its own."""
+_LANE_BYTES = 32
+"""What a lane of scan/scan takes at once."""
 _ENOUGH_GROUPS = 2048
 """Lines are cut into parts until there are this many workgroups, which fills the largest GPUs."""
 
@@ -46,6 +48,7 @@ def scan(build: Builder, task: ScanTask, values: Expression) -> str:
             identity=_identity(task.ufunc, dtype),
             only_totals=into == "part_totals",
             carried=carried,
+            items=_LANE_BYTES // dtype.itemsize,
         )
 
     value = formula("value", values, line=others, position=[axis])

@@ -1,10 +1,16 @@
 """The strategy that sorts rows by slot and then reduces each run, and the parts of it."""
 
+from typing import Any
+
 from ..address import Address
-from ..builder import Builder
+from ..builder import Builder, ceil_div
 from ..formula import is_costly
+from ..render import WORKGROUP
 from .merge import Problem, merge
 from .radix import Source, radix_sort
+
+_TILE_ITEMS = 8
+"""The entries of a lane of scatter/tiles."""
 
 
 def sorted_runs(build: Builder, problem: Problem, address: Address, sparse: bool) -> None:
@@ -52,33 +58,53 @@ def reduce_runs(build: Builder, problem: Problem, sparse: bool, in_order: bool =
     fan = build.tuning.fan
     unit = problem.update_unit(build)
     units = problem.row_bytes // unit
-    unroll = _loads_ahead(build, problem)
-    sizes = [problem.rows]
-    while sizes[-1] > 2 * fan:
-        sizes.append(sizes[-1] // fan)
-    levels = sizes[1:]
-    build.scratch("partials", 4 * problem.accumulator.words * problem.row_cells * sum(levels))
+    row_bytes = 4 * problem.accumulator.words * problem.row_cells
+    # Where a row is one unit, lanes that each took a run would not read side by side.
+    has_tiles = (
+        units == 1
+        and not sparse
+        and problem.rows > 0
+        and (row_bytes + 4) * WORKGROUP <= build.limits.workgroup_bytes
+        and row_bytes * problem.slots <= build.limits.buffer_bytes
+    )
+    block = _TILE_ITEMS * WORKGROUP if has_tiles else fan
+    levels = [ceil_div(problem.rows, block)] if has_tiles else []
+    while (below := levels[-1] if levels else problem.rows) > 2 * fan:
+        levels.append(below // fan)
+    build.scratch("partials", row_bytes * sum(levels))
 
+    context = {"fan": fan, "unroll": _loads_ahead(build, problem), "in_order": in_order}
+    context["tile"] = block if has_tiles else 0
+    common: dict[str, Any] = context | problem.context(unit)
+    common |= {"reads": {"entries": "vec2u"}, "unit": unit}
+    updates = [problem.update_at(unit)]
     for level, blocks in enumerate(levels):
+        if has_tiles and not level:
+            build.scratch("tails", row_bytes * problem.slots)
+            build.dispatch(
+                "scatter/tiles",
+                blocks * WORKGROUP,
+                writes={"partials": "Pack", "tails": "Pack"},
+                uniforms={"rows": problem.rows},
+                formulas=updates,
+                items=_TILE_ITEMS,
+                costly=is_costly(problem.updates) or problem.accumulator.words > 2,
+                **common,
+            )
+            continue
         build.dispatch(
             "scatter/partials",
             blocks * units,
-            reads={"entries": "vec2u"},
-            formulas=[problem.update_at(unit)],
             writes={"partials": "Pack"},
             uniforms={
                 "count": blocks * units,
                 "units": units,
-                "block": fan ** (level + 1),
+                "block": block * fan**level,
                 "base": sum(levels[:level]),
                 "base_below": sum(levels[: max(level - 1, 0)]),
             },
-            unit=unit,
-            source="sorted",
-            fan=fan,
-            unroll=unroll,
-            in_order=in_order,
-            **problem.context(unit),
+            formulas=[] if has_tiles else updates,
+            **common,
         )
     merge(
         build,
@@ -86,10 +112,8 @@ def reduce_runs(build: Builder, problem: Problem, sparse: bool, in_order: bool =
         "sorted",
         places=problem.rows if sparse else None,
         reads={"partials": "Pack"}
-        | ({} if in_order else {"entries": "vec2u"})
+        | ({"tails": "Pack"} if has_tiles else {} if in_order else {"entries": "vec2u"})
         | ({} if sparse else {"offsets": "u32"}),
-        uniforms={"rows": problem.rows, "levels": len(levels)},
-        fan=fan,
-        unroll=unroll,
-        in_order=in_order,
+        uniforms={"rows": problem.rows, "levels": len(levels), "blocks": sum(levels[:1])},
+        **context,
     )

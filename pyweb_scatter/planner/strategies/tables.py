@@ -116,14 +116,14 @@ def partitioned(build: Builder, problem: Problem, address: Address) -> None:
         spans=tuning.partition_spans,
     )
     shift = (buckets.slots & -buckets.slots).bit_length() - 1
-    round_ = round_._replace(shift=shift, bits=32 - shift)
+    round_ = round_._replace(shift=shift, mask=2**32 - 1)
     shared: dict[str, Any] = {"workgroup": lanes, "radix": radix, "divisor": buckets.slots >> shift}
     carried = _carried_words(problem)
 
     build.scratch("entries", entry_bytes * problem.rows)
     build.scratch("ranges", 8 * (buckets.number + 1))
     slots = Source("slot_of(row)", is_costly(address.indices), {"address": address})
-    count_digits(build, round_, slots, entry_words=1, key="entry", **shared)
+    count_digits(build, round_, slots, entry_words=1, key="entry", drops=True, **shared)
     build.dispatch(
         "scatter/partition",
         round_.spans * lanes,
