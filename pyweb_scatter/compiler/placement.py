@@ -183,7 +183,9 @@ def bound_source(x: Expression) -> Expression:
     return bound_source(x.args[0]) if is_prefix(x) and _has_buffer(_under_views(x)) else x
 
 
-def _down_to(sources: frozenset[Expression], x: Expression, seen: set[Expression]) -> set[Expression]:
+def _down_to(
+    sources: frozenset[Expression], x: Expression, seen: set[Expression]
+) -> set[Expression]:
     """`x`, and each expression between it and its sources."""
     seen.add(x)
     for arg in x.args:

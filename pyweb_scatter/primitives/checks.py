@@ -15,7 +15,10 @@ from .selections import selected, selection_in
 def bounds(x: DeviceArray) -> tuple[Any, Any]:
     """No element is less than the first, or greater than the second. This never waits."""
     if selection := selection_in(x):
-        return bounds_of(selection.values._value(), implied_by(selection.mask.flags._value()))
+        if not selection.bounds:
+            given = {} if selection.last_axes else implied_by(selection.mask.flags._value())
+            selection.bounds = bounds_of(selection.values._value(), given)
+        return selection.bounds
     return bounds_of(x._value())
 
 

@@ -1,6 +1,7 @@
 """Reads what stands between an array's brackets, by NumPy's rules."""
 
 import operator
+from types import EllipsisType, NoneType
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,7 +17,6 @@ from .checks import checked
 from .gathering import Index, position
 from .making import holds_arrays, operand
 
-_ALL = slice(None)
 _VALID = (
     "only integers, slices (`:`), ellipsis (`...`), numpy.newaxis (`None`) and integer or boolean "
     "arrays are valid indices"
@@ -44,35 +44,41 @@ class Key(NamedTuple):
     """Where among its axes those of the picks go, broadcast together."""
 
 
-def sliced(view: View, items: tuple[Any, ...] | list[Any]) -> View | None:
-    """For a key of Python integers, slices, None and `...`. With anything else in it, None."""
-    extents, steps = view.shape, view.strides
-    shape: Shape = ()
-    strides: Shape = ()
+def sliced(view: View, items: tuple[Any, ...]) -> View | None:
+    """For a key of Python integers, slices, None and `...`. For any other, or a wrong one: None."""
+    shape, strides = [*view.shape], [*view.strides]
     axis = further = 0
-    has_ellipsis = False
-    for item in items:
-        if type(item) is slice and axis < len(extents):
-            start, stop, step = item.indices(extents[axis])
-            length = stop - start if step == 1 else len(range(start, stop, step))
-            shape += (length if length > 0 else 0,)
-            strides += (steps[axis] * step if length > 1 else steps[axis],)
-            further += start * steps[axis]
-            axis += 1
-        elif type(item) is int and axis < len(extents) and -extents[axis] <= item < extents[axis]:
-            further += item % extents[axis] * steps[axis]
-            axis += 1
-        elif item is None:
-            shape, strides = (*shape, 1), (*strides, 0)
-        elif item is ... and not has_ellipsis:
-            end = axis + len(extents) - sum([x is not None and x is not ... for x in items])
-            if end < axis:
+    try:
+        for item in items:
+            if type(item) is slice:
+                start, stop, step = item.indices(shape[axis])
+                further += start * strides[axis]
+                if step == 1:
+                    shape[axis] = stop - start if stop > start else 0
+                else:
+                    shape[axis] = len(range(start, stop, step))
+                    strides[axis] *= step if shape[axis] > 1 else 1
+                axis += 1
+            elif type(item) is int:
+                further += range(shape.pop(axis))[item] * strides.pop(axis)
+            elif item is None:
+                shape.insert(axis, 1)
+                strides.insert(axis, 0)
+                axis += 1
+            elif item is ... and (spare := _spare_axes(view, items)) >= 0:
+                axis += spare
+            else:
                 return None
-            shape, strides = shape + extents[axis:end], strides + steps[axis:end]
-            axis, has_ellipsis = end, True
-        else:
-            return None
-    return view.restrided(shape + extents[axis:], strides + steps[axis:], further)
+    except IndexError:
+        return None
+    return view.restrided(tuple(shape), tuple(strides), further)
+
+
+def _spare_axes(view: View, items: tuple[Any, ...]) -> int:
+    """How many axes `...` stands for, or a negative number if the key is wrong."""
+    kinds = [*map(type, items)]
+    taken = len(kinds) - kinds.count(NoneType) - 1
+    return len(view.shape) - taken if kinds.count(EllipsisType) == 1 else -1
 
 
 def parse(view: View, given: tuple[Any, ...]) -> Key:

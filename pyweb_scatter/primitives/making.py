@@ -20,6 +20,7 @@ from .recording import INT32, constant, record, record_elementwise
 from .selections import selected, selection_in
 from .views import broadcast_strides, reshape, spread
 
+_EXACT_IN_PYTHON = frozenset([np.float32, np.float64, np.int32, np.int64, np.intp])
 _MOST_PARTS = 4
 """More are joined as a tree, so that an element is found in few steps and a kernel can be split."""
 
@@ -49,6 +50,8 @@ def operand(value: Any, dtype: DType | None = None, name: str = "the operand") -
         return value if dtype is None or value.dtype == dtype else cast(value, dtype)
     if dtype is not None and type(value) in (int, float):
         return constant(value, dtype)
+    if dtype is None and type(value) in _EXACT_IN_PYTHON and value == value:
+        return constant(value.item(), value.dtype)
     if holds_arrays(value):
         return _stacked([operand(item, dtype, name) for item in value], name)
     is_numeric = isinstance(value, np.ndarray) and value.dtype.kind in "biufc"

@@ -83,7 +83,7 @@ def _in_place(ufunc: np.ufunc) -> _Operator:
 
 def _by_numpy(ufunc: np.ufunc, other: Any, *args: Any) -> Any:
     """NumPy's ufunc hands the call to numpy/ufuncs.py, which takes arguments of any kind."""
-    if isinstance(other, np.generic | bool) and np.result_type(other).kind in "biufc":
+    if isinstance(other, (np.number, np.bool_, bool)):
         try:
             return elementwise(ufunc, *args)
         except NotImplementedError:

@@ -31,6 +31,9 @@ class Mask(Protocol):
 
 
 class Selection:
+    bounds: tuple[Any, Any] | None = None
+    """Those of the selected values, once they have been worked out."""
+
     def __init__(self, mask: Mask, values: DeviceArray) -> None:
         """`values` never change. Their first axes are the mask's."""
         self.mask, self.values, self.dtype = mask, values, values.dtype

@@ -1,7 +1,6 @@
 """The range of an array's values, as far as it follows from how they were computed."""
 
-import operator
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cache
 from math import ceil, floor, inf, prod
 from typing import Any, TypeAlias
@@ -16,15 +15,21 @@ Bounds: TypeAlias = tuple[Any, Any]
 """The least and the greatest value that is no NaN."""
 
 _DEEPEST = 12
-_ARITHMETIC = {"add": operator.add, "subtract": operator.sub, "multiply": operator.mul}
 _CHOICES = {"view": slice(1), "copy": slice(1), "after": slice(1), "store": slice(1)}
-_CHOICES |= {
-    "overwrite": slice(1, 2),
-    "where": slice(1, 3),
-    "write": slice(2),
-    "concatenate": slice(None),
-}
+_CHOICES |= {"overwrite": slice(1, 2), "where": slice(1, 3), "write": slice(2)}
+_CHOICES |= {"concatenate": slice(None)}
 """For ops that only move values: the arguments that those come from."""
+_REORDERING = ("view", "concatenate", "write")
+_ROUNDING = ("floor", "ceil", "rint", "trunc")
+_ON_INTEGERS = {
+    "add",
+    "subtract",
+    "multiply",
+    "remainder",
+    "floor_divide",
+    "right_shift",
+    "bitwise_and",
+}
 _MIRRORED = {"less": "greater", "less_equal": "greater_equal"}
 _MIRRORED |= {b: a for a, b in _MIRRORED.items()}
 
@@ -47,15 +52,16 @@ def bounds_on_host(array: NDArray[Any]) -> Bounds:
 
 def bounds(node: Node, given: Mapping[Node, Bounds] = {}, depth: int = _DEEPEST) -> Bounds:
     """`given` has narrower bounds for some nodes, which hold for the elements that matter."""
+    if node.bounds and not (given and (node.args or node in given)):
+        return node.bounds
     if node in given:
         return given[node]
-    if node.bounds and not (given and node.args):
-        return node.bounds
-    low, high = limits = limits_of(node.dtype)
-    if depth and not node.buffer and node.dtype.kind in "iuf":
-        moves = node.kind.op in ("view", "concatenate", "write")  # Other elements matter then.
-        found = _derived(node, {} if moves else given, depth - 1)
-        limits = found if found and low <= found[0] and found[1] <= high else node.bounds or limits
+    limits = limits_of(node.dtype)
+    if depth and not node.buffer:
+        # Where elements change places, others matter than those that `given` is about.
+        found = _derived(node, {} if node.kind.op in _REORDERING else given, depth - 1)
+        is_sound = found and limits[0] <= found[0] and found[1] <= limits[1]
+        limits = found if found and is_sound else node.bounds or limits
     if not given:
         node.bounds = limits
     return limits
@@ -81,35 +87,51 @@ def implied_by(mask: Node) -> dict[Node, Bounds]:
 
 
 def _derived(node: Node, given: Mapping[Node, Bounds], depth: int) -> Bounds | None:
-    op, is_integer = node.kind.op, node.dtype.kind != "f"
-    if op == "scalar":
-        return (value_of_scalar(node).item(),) * 2
-    if op == "view" and node.args[0].kind.op == "iota" and not node.args[0].shape:
-        return None  # Places, which go beyond the one element.
-    if op == "iota":
-        return 0, prod(node.shape) - 1
-    args = node.args[_CHOICES.get(op, slice(None))]
-    if op == "cast" and is_integer and args[0].dtype.kind == "f":
+    op, args, kind = node.kind.op, node.args, node.dtype.kind
+    if op in _CHOICES:
+        return _hull(node, args[_CHOICES[op]], given, depth)
+    if op in ("minimum", "maximum") or (op in _ON_INTEGERS and kind in "iu"):
+        if kind == "c" or (kind == "f" and not node.dtype == args[0].dtype == args[1].dtype):
+            return None
+        return _combined(op, *bounds(args[0], given, depth), *bounds(args[1], given, depth))
+    if op == "cast" and kind in "iu" and args[0].dtype.kind != "c":
         low, high = bounds(args[0], given, depth)
+        if args[0].dtype.kind != "f":
+            return low, high
         return (
             (min(floor(low), 0), max(ceil(high), 0)) if high - low < inf else None
         )  # NaN gives 0.
-    exact = "biu" if is_integer and op not in _CHOICES else ""
-    if not all(arg.dtype == node.dtype or arg.dtype.kind in exact for arg in args):
-        return None
-    if op in _CHOICES or op == "cast":
-        lows, highs = zip(*(bounds(arg, given, depth) for arg in args), strict=True)
-        return min(lows), max(highs)
-    if op in ("floor", "ceil", "rint", "trunc"):
+    if op in _ROUNDING and node.dtype == args[0].dtype:
         low, high = bounds(args[0], given, depth)
         return (floor(low), ceil(high)) if high - low < inf else None
-    if len(args) != 2 or not (is_integer or op in ("minimum", "maximum")):
-        return None
-    (a, b), (c, d) = (bounds(arg, given, depth) for arg in args)
-    if op in _ARITHMETIC:
-        corners = [_ARITHMETIC[op](x, y) for x in (a, b) for y in (c, d)]
-        return min(corners), max(corners)
+    if op == "scalar" and kind != "c":
+        return (value_of_scalar(node).item(),) * 2
+    return (0, prod(node.shape) - 1) if op == "iota" else None
+
+
+def _hull(
+    node: Node, args: Sequence[Node], given: Mapping[Node, Bounds], depth: int
+) -> Bounds | None:
+    low, high = inf, -inf
+    for arg in args:
+        # A view of the one element of `iota(())` is an array of places, which go beyond it.
+        if arg.dtype != node.dtype or (arg.kind.op == "iota" and not arg.shape):
+            return None
+        least, most = bounds(arg, given, depth)
+        low, high = min(low, least), max(high, most)
+    return low, high
+
+
+def _combined(op: str, a: Any, b: Any, c: Any, d: Any) -> Bounds | None:
+    """For one argument between a and b, and the other between c and d."""
     match op:
+        case "add":
+            return a + c, b + d
+        case "subtract":
+            return a - d, b - c
+        case "multiply":
+            corners = a * c, a * d, b * c, b * d
+            return min(corners), max(corners)
         case "minimum":
             return min(a, c), min(b, d)
         case "maximum":

@@ -143,7 +143,9 @@ class Context:
                 buffers.append(buffer := Buffer(backend, backend.new_handle()))
             if slot in compiled.doubtful:
                 buffer.doubt = doubt
-            if kind.dtype.kind in "iu" and prod(node.shape) >= _LEAST_BOUNDED:
+            if node.kind.op == "overwrite" and slot in compiled.doubtful:
+                node.bounds = None  # If it fails, the old values stay.
+            elif kind.dtype.kind in "iu" and prod(node.shape) >= _LEAST_BOUNDED:
                 bounds(node)
             node.settle(kind, buffer)
         overwritten = [ref(inputs[k]) for k in compiled.overwritten if not buffers[k].is_shared]

@@ -23,7 +23,7 @@ import numpy as np
 from ..dtypes import DType, Shape
 from ..planner.registers import words_of
 
-_PACKERS = {np.dtype(code): struct.Struct(code).pack for code in "dfi"}
+_PACKERS = {np.dtype(code): struct.Struct(code).pack for code in "dfiq"}
 _UNPACKERS = {4: struct.Struct("I").unpack, 8: struct.Struct("II").unpack}
 
 
@@ -110,6 +110,7 @@ def _scalar(value: Any, dtype: DType, _sign: float) -> Node:
     is_plain = isinstance(value, int if dtype.kind == "i" else int | float) and abs(value) < 2**31
     if is_plain and (pack := _PACKERS.get(dtype)):
         node.words = _UNPACKERS[dtype.itemsize](pack(value))
+        node.bounds = (value, value) if dtype.kind == "i" else None
     else:
         node.words = words_of(value, dtype)
     return node

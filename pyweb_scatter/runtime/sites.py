@@ -2,6 +2,7 @@
 
 import sys
 import warnings
+from functools import lru_cache
 from pathlib import Path
 from types import FrameType
 from typing import NamedTuple
@@ -62,8 +63,11 @@ def warn(message: str, category: type[Warning]) -> None:
 def users_frame() -> FrameType:
     """The innermost one that is neither ours nor NumPy's."""
     frame = sys._getframe(2)
-    while frame.f_back and (name := frame.f_code.co_filename).startswith(_LIBRARIES):
-        if name.startswith(_PROGRAMS):
-            break
+    while _is_library(frame.f_code.co_filename) and frame.f_back:
         frame = frame.f_back
     return frame
+
+
+@lru_cache(1024)
+def _is_library(filename: str) -> bool:
+    return filename.startswith(_LIBRARIES) and not filename.startswith(_PROGRAMS)
