@@ -2,7 +2,9 @@
 
 import asyncio
 import json
+import sys
 import time
+import types
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -11,7 +13,7 @@ import pytest
 from pyweb_scatter.benchmark import baseline, npbench, reports, samples, targets, timing
 from pyweb_scatter.benchmark.captions import caption
 from pyweb_scatter.benchmark.workloads import GROUPS, WORKLOADS, Settings, fingerprint
-from pyweb_scatter.host import desktop_bench
+from pyweb_scatter.host import cupy_bench, desktop_bench
 from pyweb_scatter.host.turns import Turns
 
 TINY = Settings("tiny")
@@ -62,7 +64,8 @@ def test_a_pattern_is_a_group_or_part_of_a_name_in_any_case():
         return [workload.name for workload in TINY.select(patterns)]
 
     assert len(names("Programs")) == 10
-    assert len(names("ordinary", "LARGE")) == 17
+    assert len(names("ordinary", "LARGE", "add_points")) == 17 + 4
+    assert names("put_rows_unique", "large")[:2] == ["put_rows_unique", "gather_embed"]
     assert names("PageRank") == ["program_pagerank", "pagerank", "program_pagerank/x10"]
     assert names("K-Means") == ["program_kmeans", "program_kmeans/x10"]
 
@@ -155,6 +158,62 @@ def test_a_program_in_npbench_s_format_gives_its_result_and_what_it_changes(tmp_
     total, table = desktop_bench.check()["samples"]
     assert set(total["real"]) == {18}
     assert (table["shape"], set(table["real"])) == ([3, 3], {0, 2, 4})
+
+
+class OnDevice(np.ndarray):
+    def get(self):
+        return np.asarray(self)
+
+
+@pytest.fixture
+def cupy(monkeypatch):
+    """NumPy, with what the benchmark uses of CuPy's own."""
+
+    def on_device(x):
+        return tuple(map(on_device, x)) if isinstance(x, tuple) else np.array(x).view(OnDevice)
+
+    module, nothing = types.ModuleType("cupy"), lambda: None
+    vars(module).update(
+        __getattr__=lambda name: getattr(np, name),
+        asarray=on_device,
+        is_available=lambda: True,
+        cuda=types.SimpleNamespace(Device=lambda: types.SimpleNamespace(synchronize=nothing)),
+        get_default_memory_pool=lambda: types.SimpleNamespace(free_all_blocks=nothing),
+    )
+    read = cupy_bench.Trial._read
+
+    def read_from_device(trial):
+        trial._last = on_device(trial._last)
+        return read(trial)
+
+    monkeypatch.setattr(cupy_bench.Trial, "_read", read_from_device)
+    monkeypatch.setitem(sys.modules, "cupy", module)
+    yield
+    desktop_bench._version.cache_clear()
+
+
+@pytest.mark.parametrize("name", ["program_groupby", "sum_f64", "program_groupby/x10"])
+def test_cupy_is_timed_and_checked(cupy, name):
+    desktop_bench.prepare(name, TINY, ["cupy"])
+    desktop_bench.measure(0)
+    theirs = json.loads(json.dumps(desktop_bench.check()))
+    assert theirs["results"]["cupy"]["status"] == "ok"
+    assert theirs["results"]["cupy"]["resident_ms"] > 0
+    assert ("samples" in theirs) == name.endswith("x10")
+
+
+def test_the_lowest_rank_is_timed_first():
+    turns, order = Turns(), []
+
+    def timed(rank):
+        with turns.to_time(rank):
+            order.append(rank)
+
+    with ThreadPoolExecutor(3) as threads, turns.to_get_ready():
+        threads.map(timed, [2, 0, 1])
+        while len(turns._waiting) < 3:
+            time.sleep(0.001)
+    assert order == [0, 1, 2]
 
 
 def test_nothing_gets_ready_while_something_is_timed():

@@ -10,6 +10,7 @@ ordinary | Everyday scatters | Sums, means and maxima by group, in the types tha
 others | Other calls | Tiny calls, crowded slots, narrow types, other operators and graphs.
 spreads | Uneven indices | The same calls when the indices are not spread evenly.
 sizes | Other sizes | The same calls on smaller and larger tables.
+scaling | Larger programs | The whole programs on ten times the data.
 
 program_kmeans | k-means | Moves 32 centres to the middle of their nearest points, ten times.
 program_groupby | Group by | Finds each group's mean, variance and largest row in a long table.

@@ -48,12 +48,12 @@ def make_inputs(name: str, source: Source, full_size: bool) -> dict[str, Any]:
 
 
 def program(source: Source) -> Callable[..., tuple[Any, ...]]:
-    """As a function of the array module, which also returns the arrays that it changes."""
+    """As a function of the array module, which also returns the arrays that it was given."""
 
     def run(np: ModuleType, /, **inputs: Any) -> tuple[Any, ...]:
         result = _define(source["program"], np)[source["func_name"]](*inputs.values())
         returned = () if result is None else result if isinstance(result, tuple) else (result,)
-        return (*returned, *(inputs[name] for name in source["output_args"]))
+        return (*returned, *(x for x in inputs.values() if getattr(x, "ndim", 0)))
 
     return run
 

@@ -43,16 +43,17 @@ async def per_run_ms(
     least: float,
     before: Callable[[], Awaitable[object]] | None = None,
     fewest: int = 5,
+    count: int = 1,
 ) -> float:
     """The median of single runs, each with its own wait: up to 25, to fill `least` seconds.
 
-    `before` is called ahead of each run, off the clock.
+    `before` is called ahead of each run, off the clock. The result is for one of `count` calls.
     """
     times: list[float] = []
     while len(times) < fewest or (sum(times) < least and len(times) < _MOST_RUNS):
         if before:
             await before()
-        times.append(await seconds(run))
+        times.append(await seconds(run, count))
         if min(times) > LONG_SECONDS:
             break
-    return 1000 * median(times)
+    return 1000 * median(times) / count

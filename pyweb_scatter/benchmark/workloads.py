@@ -29,7 +29,7 @@ DAMPING = 0.85
 class Workload:
     name: str
     op: str
-    """An ONNX operator, "Edges", "PageRank" "Program" or "Operation"."""
+    """An ONNX operator, "Edges", "PageRank", "Program" or "Operation"."""
     maker: Callable[[np.random.Generator, float, str], Inputs]
     attrs: dict[str, Any] = field(default_factory=dict)
     spread: str = "uniform"
@@ -188,7 +188,7 @@ def _from_npbench(name: str, source: npbench.Source) -> Workload:
     )
 
 
-PROGRAMS = tuple(map(_program, programs.PROGRAMS))
+PROGRAMS = tuple(map(_program, programs.PROGRAMS))  # type: ignore[arg-type]
 LARGE = (
     _rows("gather_embed", "gather", (50257, 768, 32768)),
     _rows("gather_points", "gather", (2**24, 1, 2**22)),
@@ -293,12 +293,13 @@ class Settings:
     with_numpy_calls: bool = True
     """Without it, NumPy is timed on the programs only."""
     hurried: bool = False
-    """Shorter batches, and no round trips of single calls."""
+    """Shorter batches, fewer round trips, and other work on the CPU meanwhile."""
     npbench: "dict[str, npbench.Source]" = field(default_factory=dict)
 
-    @property
-    def batch_seconds(self) -> float:
-        return BATCH_SECONDS["quick" if self.hurried else self.preset]
+    def batch_seconds(self, workload: Workload | None = None) -> float:
+        """The programs vary most from run to run, so they are never cut short."""
+        is_cut = self.hurried and not (workload and workload.group == "programs")
+        return min(BATCH_SECONDS[self.preset], BATCH_SECONDS["quick" if is_cut else "full"])
 
     def workloads(self) -> dict[str, Workload]:
         """All of them, at the preset's size."""
@@ -306,13 +307,13 @@ class Settings:
         return {w.name: replace(w, scale=w.scale * PRESETS[self.preset]) for w in every}
 
     def select(self, patterns: list[str]) -> list[Workload]:
-        """Those that any of `patterns` matches. Without any, only "full" has the studies."""
+        """Those that `patterns` match, in that order. Without any, only "full" has the studies."""
         every = list(self.workloads().values())
         if not patterns:
             usual = (each for each in every if each.group != "scaling")  # It needs much memory.
             return [each for each in usual if self.preset == "full" or not each.study]
-        names = {each.name for pattern in patterns for each in _matches(pattern.lower(), every)}
-        return [each for each in every if each.name in names]
+        found = (each for pattern in patterns for each in _matches(pattern.lower(), every))
+        return list({each.name: each for each in found}.values())
 
 
 def _matches(pattern: str, every: list[Workload]) -> list[Workload]:

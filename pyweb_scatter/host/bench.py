@@ -6,8 +6,9 @@ import os
 import sys
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager, ExitStack, nullcontext
+from contextlib import AbstractContextManager, ExitStack, nullcontext, suppress
 from dataclasses import asdict, replace
+from itertools import chain
 from pathlib import Path
 from threading import Event, Lock
 from typing import Any
@@ -21,7 +22,7 @@ from .bench_tables import render
 from .turns import Turns
 
 _NO_DRIVER_CACHE = {"__GL_SHADER_DISK_CACHE": "0", "MESA_SHADER_CACHE_DISABLE": "true"}
-_MOST_SECONDS, _MOST_HURRIED_SECONDS = 300, 30
+_MOST_SECONDS, _MOST_HURRIED_SECONDS = 300, 20
 """For timing one workload in a browser."""
 
 
@@ -29,7 +30,7 @@ def add_options(add: Callable[..., argparse.Action]) -> None:
     """Declares the arguments of `bench` through a parser's `add_argument`."""
     add("--preset", choices=PRESETS, help="default: full, or tiny on a software adapter")
     groups = ", ".join([*GROUPS, "npbench", "npbench_loops"])
-    only = f"only workloads with this in their name, or a group: {groups}"
+    only = f"only workloads with this in their name, or a group: {groups}; timed in order"
     add("-k", dest="patterns", metavar="TEXT", action="append", default=[], help=only)
     for flag, name, text in (
         ("--no-peers", "peers", "only this package and NumPy"),
@@ -72,8 +73,7 @@ def bench(
         software = browser.describe()["is_software"]
         settings = replace(settings, preset=preset or ("tiny" if software else "full"))
         report = browser.call("benchmark.begin", settings.preset, [])
-        run = _Run(report, settings, settings.select(patterns), peers, json_path)
-        run.time_all(browser)
+        _Run(report, settings, settings.select(patterns), peers, json_path).time_all(browser)
     print(render(report))
     return any(
         result["status"] in ("wrong", "failed", "unchecked")
@@ -96,10 +96,12 @@ class _Run:
     ) -> None:
         self._report, self._settings, self._json_path = report, settings, json_path
         self._workloads = {each.name: each for each in workloads}
+        self._ranks = {name: rank for rank, name in enumerate(self._workloads)}
         self._peers = {w.name: desktop_bench.installed_peers(w) * with_peers for w in workloads}
         self._desktop_rows: dict[str, Row] = {}
         self._turns, self._saving, self._stopped = Turns(), Lock(), Event()
         report |= {"planned": list(self._workloads), "hurried": settings.hurried}
+        self._timeout = _MOST_HURRIED_SECONDS if settings.hurried else _MOST_SECONDS
         report |= {"peers": {}, "rates": {}, "overheads": {}}
 
     def time_all(self, browser: runtime.Runtime) -> None:
@@ -107,17 +109,19 @@ class _Run:
         workers = min(max(cores // (2 if self._settings.hurried else 4), 1), 8)
         names = [name for name, w in self._workloads.items() if w.sampled or self._peers[name]]
         shares = [names[k::workers] for k in range(min(workers, len(names)))]
-        threads = ThreadPoolExecutor(workers), ThreadPoolExecutor(workers)
-        try:
-            on_desktop = threads[0].map(self._time_on_desktop, shares)
-            list(threads[1].map(self._time_in_browser, reports.parts(self._workloads.values())))
-            list(on_desktop)
-        finally:
-            self._stopped.set()
-            for each in threads:
-                each.shutdown(cancel_futures=True)
-        self._save()
-        self._report |= browser.call("benchmark.ceilings", asdict(self._settings))
+        parts = reports.parts(self._workloads.values())
+        with ExitStack() as cleanup:
+            desktops = [cleanup.enter_context(desktop_bench.start()) for _ in shares]
+            for_desktops, for_browsers = ThreadPoolExecutor(workers), ThreadPoolExecutor(workers)
+            cleanup.callback(for_desktops.shutdown, cancel_futures=True)
+            cleanup.callback(for_browsers.shutdown, cancel_futures=True)
+            cleanup.callback(self._stopped.set)
+            with self._turns.to_get_ready():  # Rehearsals use the GPU, so even a hurry waits.
+                in_browsers = for_browsers.map(self._time_in_browser, parts)
+                list(for_desktops.map(self._rehearse, desktops, shares))
+            on_desktops = for_desktops.map(self._time_on_desktop, desktops, shares)
+            self._time_ceilings(browser)
+            list(chain(in_browsers, on_desktops))
         self._report["partial"] = False
         self._save()
 
@@ -125,8 +129,14 @@ class _Run:
         """For work that needs only the CPU. Unless we hurry, it waits while anything is timed."""
         return nullcontext() if self._settings.hurried else self._turns.to_get_ready()
 
+    def _time_ceilings(self, browser: runtime.Runtime) -> None:
+        with self._turns.to_time(rank=-1):
+            ceilings = browser.call("benchmark.ceilings", asdict(self._settings))
+        browser.close()
+        with self._saving:
+            self._report |= ceilings
+
     def _time_in_browser(self, names: list[str]) -> None:
-        timeout = _MOST_HURRIED_SECONDS if self._settings.hurried else _MOST_SECONDS
         with ExitStack() as cleanup:
             with self._aside():
                 browser = cleanup.enter_context(runtime.start(peers=self._settings.with_peers))
@@ -134,36 +144,39 @@ class _Run:
                 try:
                     with self._aside():
                         browser.call("benchmark.prepare", name, asdict(self._settings))
-                    with self._turns.to_time():
+                    with self._turns.to_time(self._ranks[name]):
                         if self._stopped.is_set():
                             return
                         done = len(self._report["workloads"])
                         print(f"[{done + 1}/{len(self._workloads)}] {name}", file=sys.stderr)
-                        browser.call("benchmark.measure", timeout=timeout)
+                        browser.call("benchmark.measure", timeout=self._timeout)
+                    with nullcontext() if self._settings.hurried else self._turns.to_time():
+                        browser.call("benchmark.measure_numpy")
                     with self._aside():
                         row = browser.call("benchmark.check")
                 except HostError as error:  # The next call gets a new Python.
                     row = caption(name) | {"results": {"ours": reports.failure(error)}}
                 self._save(row)
 
-    def _time_on_desktop(self, names: list[str]) -> None:
-        with desktop_bench.start() as call:
-            with self._turns.to_get_ready():  # This uses the GPU, so it waits even in a hurry.
-                for name in names:
-                    if self._peers[name]:
-                        call(desktop_bench.rehearse, name, self._settings, self._peers[name])
-            for name in names:
-                try:
-                    with self._aside():
-                        call(desktop_bench.prepare, name, self._settings, self._peers[name])
-                    with self._turns.to_time():
-                        if self._stopped.is_set():
-                            return
-                        call(desktop_bench.measure, self._settings.batch_seconds)
-                    with self._aside():
-                        self._desktop_rows[name] = call(desktop_bench.check)
-                except Exception as error:  # One workload's failure should not cost the others.
-                    self._desktop_rows[name] = {"results": {"desktop": reports.failure(error)}}
+    def _rehearse(self, call: Callable[..., Any], names: list[str]) -> None:
+        for name in filter(self._peers.get, names):
+            with suppress(Exception):  # The real run reports it.
+                call(desktop_bench.rehearse, name, self._settings, self._peers[name])
+
+    def _time_on_desktop(self, call: Callable[..., Any], names: list[str]) -> None:
+        for name in names:
+            try:
+                with self._aside():
+                    call(desktop_bench.prepare, name, self._settings, self._peers[name])
+                with self._turns.to_time(self._ranks[name]):
+                    if self._stopped.is_set():
+                        return
+                    call(desktop_bench.measure, self._settings.batch_seconds(self._workloads[name]))
+                with self._aside():
+                    self._desktop_rows[name] = call(desktop_bench.check)
+            except Exception as error:  # One workload's failure should not cost the others.
+                self._desktop_rows[name] = {"results": {"desktop": reports.failure(error)}}
+            self._save()
 
     def _save(self, *new_rows: Row) -> None:
         """After each workload too, so that an interrupted run keeps what it has measured."""

@@ -1,12 +1,12 @@
 """The benchmark's work outside a browser: the CUDA peers, and samples of right results.
 
-It takes the same three steps as a browser, and in a process of its own, so that several can
+It takes the same steps as a browser, and in a process of its own, so that several can
 prepare at once.
 """
 
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import cache
 from importlib.util import find_spec
@@ -38,8 +38,7 @@ def start() -> Iterator[Callable[..., Any]]:
 
 def rehearse(name: str, settings: Settings, peers: list[str]) -> None:
     """Has the peers load and compile their kernels, on tiny inputs."""
-    with suppress(Exception):  # The real run reports it.
-        _Trial(name, replace(settings, preset="tiny"), peers).measure(0)
+    _Trial(name, replace(settings, preset="tiny"), peers).measure(0)
 
 
 def prepare(name: str, settings: Settings, peers: list[str]) -> None:

@@ -130,7 +130,7 @@ def _versions(workload: Workload, **x: Any) -> Versions:
     add = partial(data.index_add, 0, rows, updates)
     places = (indices if updates.ndim > 1 else rows).expand_as(updates)
     versions: Versions = {"torch": [add, partial(data.scatter_add, 0, places, updates)]}
-    return versions | {"torch-deterministic": [add]} if workload.also_deterministic else versions
+    return versions | {"torch-deterministic": [add]} if workload.group == "large" else versions
 
 
 def _edges(sources: Any, targets: Any, x: Any, weights: Any = None) -> Versions:

@@ -1,7 +1,10 @@
-// Counts this worker's kernel launches, and the time for which its reads wait.
+// Counts this worker's kernel launches, and the bytes of its storage buffers.
 
 let launches = 0;
-let waited = 0;
+let bytes = 0;
+let peak = 0;
+/** @type {WeakSet<GPUBuffer>} */
+const counted = new WeakSet();
 
 const { dispatchWorkgroups } = GPUComputePassEncoder.prototype;
 GPUComputePassEncoder.prototype.dispatchWorkgroups = function (...grid) {
@@ -9,12 +12,26 @@ GPUComputePassEncoder.prototype.dispatchWorkgroups = function (...grid) {
   return dispatchWorkgroups.apply(this, grid);
 };
 
-const { mapAsync } = GPUBuffer.prototype;
-GPUBuffer.prototype.mapAsync = function (...range) {
-  const start = performance.now();
-  return mapAsync.apply(this, range).finally(() => (waited += performance.now() - start));
+const { createBuffer } = GPUDevice.prototype;
+GPUDevice.prototype.createBuffer = function (descriptor) {
+  const buffer = createBuffer.call(this, descriptor);
+  if (descriptor.usage & GPUBufferUsage.STORAGE) {
+    counted.add(buffer);
+    bytes += descriptor.size;
+    peak = Math.max(peak, bytes);
+  }
+  return buffer;
 };
 
-export const reset = () => void (launches = waited = 0);
+const { destroy } = GPUBuffer.prototype;
+GPUBuffer.prototype.destroy = function () {
+  if (counted.delete(this)) bytes -= this.size;
+  return destroy.call(this);
+};
+
+export function reset() {
+  launches = 0;
+  peak = bytes;
+}
 export const dispatches = () => launches;
-export const waitedMs = () => waited;
+export const peakBytes = () => peak;

@@ -33,7 +33,8 @@ async def run(preset: str, patterns: list[str]) -> Report:
         announce(name)
         await prepare(name, settings)
         await measure()
-        report["workloads"].append(check())
+        await measure_numpy()
+        report["workloads"].append(await check())
         reports.tally(report)
         tell("report", report)
     announce("transfers")
@@ -62,7 +63,7 @@ async def begin(preset: str, patterns: list[str]) -> Report:
 
 
 async def prepare(name: str, settings: dict[str, Any]) -> None:
-    """Makes a workload's inputs, for `measure` and then `check`."""
+    """Makes a workload's inputs, for `measure`, `measure_numpy` and then `check`."""
     await ps.init()
     _prepared.clear()
     _prepared.append(Trial(name, Settings(**settings)))
@@ -72,10 +73,18 @@ async def measure() -> None:
     await _prepared[0].measure()
 
 
-def check() -> Row:
+async def measure_numpy() -> None:
+    await _prepared[0].measure_numpy()
+
+
+async def check() -> Row:
     return _prepared.pop().check()
 
 
 async def ceilings(settings: dict[str, Any]) -> dict[str, Any]:
-    preset, least = settings["preset"], Settings(**settings).batch_seconds
-    return {"rates": await limits.rates(preset, least), "overheads": await limits.overheads(least)}
+    await ps.init()
+    preset, least = settings["preset"], Settings(**settings).batch_seconds()
+    return {
+        "rates": await limits.rates(preset, least),
+        "overheads": await limits.read_costs(least) | await limits.recording_costs(preset, least),
+    }

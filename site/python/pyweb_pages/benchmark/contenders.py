@@ -20,15 +20,15 @@ from pyweb_scatter.benchmark.workloads import (
     arrays,
 )
 from pyweb_scatter.onnx_names import find
+from pyweb_scatter.runtime.nodes import Node
 
 from .limits import warm_up
-from .meter import Meter
+from .meter import Meter, compute, node_under
 
 Times: TypeAlias = dict[str, float]
 """Milliseconds, by the name of the measure."""
 
-_PROGRAMS_THAT_WAIT = ("components", "zoom", "voxels")
-_flush = getattr(ps, "flush", lambda: ps.synchronize().close())
+_THOSE_THAT_WAIT = ("program_components", "program_voxels", "mask_f32")
 
 
 class Unsupported(Exception):
@@ -110,29 +110,27 @@ class NumPy(Contender):
 
 
 class Program(Contender):
-    """Each run has its own wait, since a result that is dropped may never be computed.
+    """Each run gets new copies of its inputs, so it gains nothing from what was learnt of them."""
 
-    Each also gets new copies of its inputs, so it gains nothing from what was learnt about them.
-    """
-
-    def __init__(self, workload: Workload, inputs: Inputs) -> None:
+    def __init__(self, workload: Workload, inputs: Inputs, hurried: bool) -> None:
         self._program = workload.program
+        self._hurried = hurried
         self._inputs = inputs
         self._uploaded: Inputs = {}
         self._last: Any = None
         self._results: list[Any] = []
 
     async def time(self, least: float) -> Times:
-        if self._program.__name__ in _PROGRAMS_THAT_WAIT and not js_bridge.can_block():
-            raise Unsupported("the program waits for the GPU, which needs a browser with JSPI")
+        meter = await Meter.start()
         times = {"first_ms": 1000 * await timing.seconds(self._round_trip)}
         self._results = [self._last]
-        times["unwarmed_ms"] = await timing.per_run_ms(self._round_trip, least)
+        if not self._hurried:  # In a hurry, the GPU is never idle.
+            times["unwarmed_ms"] = await timing.per_run_ms(self._round_trip, least)
         await warm_up(least)
         times["round_trip_ms"] = await timing.per_run_ms(self._round_trip, least)
         self._results.append(self._last)
         await warm_up(least)
-        times |= await self._resident(least, fewest=5)
+        times |= await self._resident(meter, least, fewest=5)
         self._results.append(await _read(self._last))
         return times
 
@@ -142,12 +140,9 @@ class Program(Contender):
     async def close(self) -> None:
         self._uploaded, self._last, self._results = {}, None, []
 
-    async def _resident(self, least: float, fewest: int) -> Times:
-        meter = await Meter.start()
+    async def _resident(self, meter: Meter, least: float, fewest: int) -> Times:
         ms = await timing.per_run_ms(lambda _: meter.run(self._run), least, self._refresh, fewest)
-        info = ps.info()
-        memory = info["live_bytes"] + info["pooled_bytes"]
-        return {"resident_ms": ms, "memory_bytes": memory} | meter.readings()
+        return {"resident_ms": ms, "memory_bytes": meter.peak_bytes()} | meter.readings()
 
     async def _refresh(self) -> None:
         self._uploaded, self._last = {}, None
@@ -156,6 +151,7 @@ class Program(Contender):
 
     def _run(self) -> None:
         self._last = self._program(on_gpu, **self._uploaded)
+        compute(*baseline.outputs(self._last))
 
     async def _round_trip(self, _: int) -> None:
         self._last = await _read(self._program(on_gpu, **_upload(self._inputs)))
@@ -165,9 +161,10 @@ class SampledProgram(Program):
     """One whose inputs take long to upload, and whose results stay on the GPU but for a sample."""
 
     async def time(self, least: float) -> Times:
-        first = await self._resident(0, fewest=1)
+        meter = await Meter.start()
+        first = await self._resident(meter, 0, fewest=1)
         await warm_up(least)
-        return {"first_ms": first["resident_ms"]} | await self._resident(0, fewest=3)
+        return {"first_ms": first["resident_ms"]} | await self._resident(meter, 0, fewest=3)
 
     async def results(self) -> list[Any]:
         outputs = baseline.outputs(self._last)
@@ -183,17 +180,22 @@ async def _read(result: Any) -> tuple[Any, ...]:
 
 
 class Ours(SingleCall):
+    """Each call is launched by itself, and forgets what the last one learnt of its indices."""
+
     def __init__(self, bind: Callable[..., Callable[[], Any]], inputs: Inputs) -> None:
         """`bind(**inputs)` gives the call that is timed."""
         self._bind = bind
         self._inputs = inputs
         self._call: Any = None
         self._last: Any = None
+        self._indices: list[Node] = []
         self._read: list[Any] = []
 
     async def prepare(self) -> None:
         self._meter = await Meter.start()
-        self._call = self._bind(**_upload(self._inputs))
+        uploaded = _upload(self._inputs)
+        self._indices = [node_under(x) for x in uploaded.values() if x.dtype == np.int32]
+        self._call = self._bind(**uploaded)
         await ps.synchronize()
 
     async def run(self, count: int) -> None:
@@ -205,8 +207,10 @@ class Ours(SingleCall):
     def _calls(self, count: int) -> None:
         call = self._call
         for _ in range(count):
+            for node in self._indices:
+                node.facts = None
             self._last = call()
-            _flush()  # A result that is dropped before then is never computed.
+            compute(self._last)
 
     async def round_trip(self, count: int) -> None:
         for _ in range(count):
@@ -217,7 +221,7 @@ class Ours(SingleCall):
 
     async def close(self) -> None:
         self._call = self._last = None
-        self._read = []
+        self._indices, self._read = [], []
 
 
 class PageRank(Ours):
@@ -227,6 +231,7 @@ class PageRank(Ours):
     async def run(self, count: int) -> None:
         for _ in range(count):
             self._last = await self._call()
+            compute(self._last)
         await ps.synchronize()
 
     async def round_trip(self, count: int) -> None:
@@ -234,9 +239,17 @@ class PageRank(Ours):
             self._read = [await (await _pagerank(**self._inputs)).numpy()]
 
 
+class _CannotWait(Contender):
+    async def time(self, least: float) -> Times:
+        raise Unsupported("it waits for the GPU, which needs a browser with JSPI")
+
+
 def ours(workload: Workload, inputs: Inputs, hurried: bool) -> dict[str, Contender]:
+    if workload.name in _THOSE_THAT_WAIT and not js_bridge.can_block():
+        return {"ours": _CannotWait()}
     if workload.op == "Program":
-        return {"ours": (SampledProgram if workload.sampled else Program)(workload, inputs)}
+        kind = SampledProgram if workload.sampled else Program
+        return {"ours": kind(workload, inputs, hurried)}
     if workload.op == "PageRank":
         return {"ours": PageRank(lambda **graph: partial(_pagerank, **graph), inputs)}
     entrants: dict[str, Ours] = {}
@@ -251,7 +264,9 @@ def ours(workload: Workload, inputs: Inputs, hurried: bool) -> dict[str, Contend
         if workload.also_deterministic:
             bind = partial(_operator, workload, deterministic=True)
             entrants["ours-deterministic"] = Ours(bind, inputs)
-    round_trips = not (workload.in_place or workload.study or hurried)
+    round_trips = not (
+        workload.in_place or workload.study or (hurried and workload.group != "large")
+    )
     for name, contender in entrants.items():
         contender.round_trips = round_trips and name == "ours"
     return dict(entrants)

@@ -8,9 +8,10 @@ import js
 import numpy as np
 
 import pyweb_scatter as ps
-from pyweb_scatter.benchmark.timing import per_call_ms
+from pyweb_scatter.benchmark.timing import per_call_ms, per_run_ms
 
 _BYTES = {"full": 64 << 20, "quick": 16 << 20, "tiny": 4 << 20}
+_STEPS = {"full": 4096, "quick": 1024, "tiny": 16}
 _WARM_UP_BYTES = 32 << 20
 
 
@@ -54,12 +55,8 @@ async def rates(preset: str, least: float) -> dict[str, float]:
     return speeds
 
 
-async def overheads(least: float) -> dict[str, float]:
-    """Milliseconds of a read of 16 bytes, of the bare `mapAsync` that it needs, and of operators.
-
-    The time of an operator or of a stencil's step includes its share of launching kernels and of
-    the final wait.
-    """
+async def read_costs(least: float) -> dict[str, float]:
+    """Milliseconds of a read of 16 bytes, and of the bare `mapAsync` that it needs."""
     small = ps.asarray(np.ones(4, np.float32))
     descriptor = json.dumps({"size": small.nbytes, "usage": js.GPUBufferUsage.MAP_READ})
     buffer, for_reading = (
@@ -76,6 +73,19 @@ async def overheads(least: float) -> dict[str, float]:
             await buffer.mapAsync(for_reading)
             buffer.unmap()
 
+    await warm_up(least)
+    times = {f"{run.__name__}_ms": await per_call_ms(run, least) for run in (small_read, bare_map)}
+    buffer.destroy()
+    return times
+
+
+async def recording_costs(preset: str, least: float) -> dict[str, float]:
+    """Milliseconds of a loop's step on small arrays, with its share of launches and of one wait.
+
+    Every loop has the same length, so only the first of a kind compiles.
+    """
+    small, steps = ps.asarray(np.ones(4, np.float32)), _STEPS[preset]
+
     async def operator(count: int) -> None:
         total = small
         for _ in range(count):
@@ -87,7 +97,8 @@ async def overheads(least: float) -> dict[str, float]:
         total = small.copy()
         for _ in range(count):
             total += small
-        await total.numpy()
+        if (await total.numpy())[0] != count + 1:
+            raise AssertionError("the sum in place is wrong")
 
     async def slices(count: int) -> None:
         for _ in range(count):
@@ -102,18 +113,25 @@ async def overheads(least: float) -> dict[str, float]:
         if not np.array_equal(await a.numpy(), line):
             raise AssertionError("the stencil's result is wrong")
 
+    async def sliding_step(count: int) -> None:
+        """Its slices change their offsets and lengths each time."""
+        a, total = ps.asarray(np.ones((64, 64), np.float32)), ps.zeros((64,), np.float32)
+        for k in range(count):
+            i, j = k % 64, 32 + k % 32
+            total[i] += a[i, :j] @ a[:j, j]
+        if (await total.numpy()).sum(dtype=float) != (32 + np.arange(count) % 32).sum():
+            raise AssertionError("the products' sum is wrong")
+
     runs = {
-        "small_read_ms": small_read,
-        "bare_map_ms": bare_map,
         "operator_ms": operator,
         "operator_in_place_ms": operator_in_place,
         "slice_ms": slices,
         "stencil_step_ms": stencil_step,
+        "sliding_step_ms": sliding_step,
     }
     times = {}
     for name, run in runs.items():
-        await run(100)
+        await run(steps)
         await warm_up(least)
-        times[name] = await per_call_ms(run, least)
-    buffer.destroy()
+        times[name] = await per_run_ms(run, least, fewest=3, count=steps)
     return times

@@ -22,7 +22,7 @@ MOST_CONTENTION = 1 << 15
 
 
 class Trial:
-    """Only `measure` uses the GPU or a clock. The slow work before and after it needs neither."""
+    """Only `measure` uses the GPU, and only that and `measure_numpy` use a clock."""
 
     def __init__(self, name: str, settings: Settings) -> None:
         self._settings = settings
@@ -43,12 +43,9 @@ class Trial:
     async def measure(self) -> None:
         workload, inputs, settings = self._workload, self._inputs, self._settings
         new_page = not ps.info()["cached_kernels"]
-        results, numpy = {}, {}
-        if self._times_numpy():
-            numpy["numpy"] = await self._time("numpy", contenders.NumPy(workload, inputs))
+        results = {}
         for name, contender in contenders.ours(workload, inputs, settings.hurried).items():
             results[name] = await self._time(name, contender)
-        results |= numpy
         with_peers = settings.with_peers and not (workload.program or workload.study)
         for name in PEERS if with_peers else ():
             if baseline.busiest_slot(workload, inputs) > MOST_CONTENTION and workload.op != "Edges":
@@ -58,6 +55,11 @@ class Trial:
         if workload.study:  # Its kernels are those of the workload that it varies.
             results["ours"].pop("first_ms", None)
         self._row |= {"new_page": new_page, "results": results}
+
+    async def measure_numpy(self) -> None:
+        if self._times_numpy():
+            contender = contenders.NumPy(self._workload, self._inputs)
+            self._row["results"]["numpy"] = await self._time("numpy", contender)
 
     def check(self) -> Row:
         """The workload's row. That of a sampled one has its samples, for the desktop to check."""
@@ -78,8 +80,9 @@ class Trial:
     async def _time(self, name: str, contender: Contender) -> dict[str, Any]:
         try:
             with warnings.catch_warnings():
+                warnings.simplefilter("always", ps.HostFallbackWarning)
                 warnings.showwarning = _refuse_fallback
-                times = await contender.time(self._settings.batch_seconds)
+                times = await contender.time(self._settings.batch_seconds(self._workload))
             self._outputs[name] = await contender.results()
         except (Unsupported, MemoryError) as error:
             return {"status": "unsupported", "note": str(error)[:300]}
@@ -93,7 +96,7 @@ class Trial:
 
 
 def _refuse_fallback(message: Any, category: type[Warning], *_: Any, **__: Any) -> None:
-    if category.__name__ == "HostFallbackWarning":
+    if category is ps.HostFallbackWarning:
         raise message
 
 
