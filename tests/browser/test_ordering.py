@@ -4,6 +4,7 @@ import numpy
 import pytest
 from samples import assert_matches, values
 
+import pyweb_scatter as ps
 import pyweb_scatter.numpy as np
 from pyweb_scatter import tuning
 
@@ -43,3 +44,24 @@ async def test_compaction_across_tiles(share):
     assert_matches(
         await np.nonzero(on_gpu < share, size=99)[0].numpy(), (x < share).nonzero()[0][:99]
     )
+
+
+@pytest.mark.parametrize(
+    ("dtype", "least", "most", "rounds"),
+    [
+        ("bool", 0, 1, 1),
+        ("int8", -128, 127, 2),
+        ("int32", -(2**31), -(2**31) + 99, 2),
+        ("int64", -5, 2**32 - 6, 5),
+        ("uint64", 0, 2**35, 6),
+        ("int64", -(2**62), -(2**62) + 9, 1),
+    ],
+)
+async def test_digits_that_the_range_rules_out_are_skipped(dtype, least, most, rounds):
+    """`rounds` are those of the least device, whose digits have 7 bits."""
+    x = numpy.random.default_rng(3).integers(least, most, 5000, dtype, endpoint=True)
+    x[:2] = most, least
+    for sort in (np.sort, np.argsort):
+        passes = ps.explain(sort, np.asarray(x)).passes
+        assert 0 < sum(each.kernel.name == "sort/place" for each in passes) <= rounds
+    await assert_sorts(x)
