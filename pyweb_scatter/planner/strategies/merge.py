@@ -182,7 +182,9 @@ def merge(
         )
         return
     items = 1
-    if source == "winners":
+    if epilogue := build.take_epilogue(unit):
+        rest["formulas"] = [*rest.get("formulas", ()), epilogue]
+    elif source == "winners":
         items = build.tuning.merge_items if unit == 16 else build.tuning.point_items
     build.fill(
         "scatter/merge",
@@ -192,5 +194,6 @@ def merge(
         uniforms,
         reads={**reads, "data": "Unit"} if problem.old else reads,
         fill=True,
+        finishes=bool(epilogue),
         **rest,
     )

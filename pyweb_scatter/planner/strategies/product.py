@@ -66,7 +66,9 @@ def product(build: Builder, _: None, left: Expression, right: Expression) -> str
         build.scratch("declined", 4 * parts * tiles)
     sizes = {"batches": batches, "rows": rows, "depth": depth, "columns": columns}
     declined = {"declined": "u32"}
+    epilogue = [*filter(None, [build.take_epilogue(unit)])]
     for start in range(0, depth, parts * part_depth):
+        finishes = bool(epilogue) and parts == 1 and start + part_depth >= depth
         for kernel in kernels:
             build.dispatch(
                 kernel.template,
@@ -75,7 +77,8 @@ def product(build: Builder, _: None, left: Expression, right: Expression) -> str
                 writes={"out": "Unit"} | (declined if kernel is not kernels[-1] else {}),
                 buffers={"out": "parts" if parts > 1 else "out"},
                 uniforms=sizes | {"start": start, "part_depth": part_depth},
-                formulas=formulas,
+                formulas=formulas + epilogue if finishes else formulas,
+                finishes=finishes,
                 workgroup=kernel.lanes,
                 tile=kernel.tile,
                 strip=kernel.strip,
@@ -90,6 +93,8 @@ def product(build: Builder, _: None, left: Expression, right: Expression) -> str
             items=1,
             uniforms={"parts": parts},
             reads={"parts": "Unit"},
+            formulas=epilogue,
+            finishes=bool(epilogue),
             **values,
         )
     return "product"

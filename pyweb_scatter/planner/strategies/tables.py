@@ -182,6 +182,7 @@ def _reduce(build: Builder, problem: Problem, buckets: Buckets, address: Address
         "unit": unit,
         "cells_per_unit": unit // problem.number_bytes if accumulator else 1,
     }
+    epilogue = [*filter(None, [build.take_epilogue(unit)])]
     if not owners:
         # Helpers write no result. Kept off the output, their pass can check the indices too.
         build.scratch("nowhere", 16)
@@ -192,7 +193,8 @@ def _reduce(build: Builder, problem: Problem, buckets: Buckets, address: Address
         writes={"out": "Unit", "partials": "Tally"},
         buffers={} if owners else {"out": "nowhere"},
         address=address,
-        formulas=[] if carried else [_updates(problem)],
+        formulas=([] if carried else [_updates(problem)]) + (epilogue if owners else []),
+        finishes=bool(epilogue and owners),
         merging=False,
         items=1 if costly else items,
         **common,
@@ -202,7 +204,8 @@ def _reduce(build: Builder, problem: Problem, buckets: Buckets, address: Address
         helpers * buckets.windows * lanes,
         reads=reads | {"partials": "Tally"},
         writes={"out": "Unit"},
-        formulas=[] if accumulator else [_updates(problem)],
+        formulas=([] if accumulator else [_updates(problem)]) + epilogue,
+        finishes=bool(epilogue),
         merging=True,
         items=1 if problem.cell_words > 2 else items,
         **common,
