@@ -13,13 +13,14 @@ from .inputs import bounds_rule, choice, to_shape
 from .ops import OutOfBounds
 from .planner import layout
 from .planner.address import Lookup
-from .planner.strategies.grouping import group, reduce_edges
+from .planner.strategies.grouping import reduce_edges
 from .planner.strategies.scatter import ScatterTask
-from .primitives import assign, launch, make_complex, part, take, where
+from .primitives import assign, make_complex, part, take, where
 from .primitives.checks import checked
 from .primitives.gathering import Index, position
+from .primitives.groupings import grouped
 from .primitives.making import operand
-from .primitives.recording import INT32, record
+from .primitives.recording import record
 from .primitives.scattering import launch_onto
 from .primitives.views import spread, with_last_axes
 from .segments import Combining
@@ -71,8 +72,7 @@ class Edges:
         sources = _positions(sources, "sources", n_sources, 1, strict)
         slots = where(sources < 0, sources, _positions(targets, "targets", n_targets, 0, strict))
         lookup = Lookup(layout.take((n_targets,), sources.shape, 0), wraps=False)
-        results = [((self._count, 2), INT32), ((n_targets + 1,), INT32)]
-        self._entries, self._offsets = launch(group, lookup, results, slots)
+        self._entries, self._offsets = grouped(lookup, slots)
         order = self._entries[:, 1]
         self._sources = _stored(take(sources, order, 0))
         self._weights = None if weights is None else _stored(take(operand(weights), order, 0))

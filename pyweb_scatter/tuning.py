@@ -59,6 +59,11 @@ class Tuning:
     """The same for sorted runs out of place. For 2^19 rows of 64, at 4 a sparse pass takes 248 µs
     and a dense one 317."""
 
+    kept_rows: int = 1 << 16
+    """From this many rows, indices that are used again keep their grouping."""
+    kept_bytes: int = 128 << 20
+    """The largest grouping that is kept: a part of the pool's cap. With 0, none is."""
+
     # Gathers and copies.
 
     gather_items: int = 2

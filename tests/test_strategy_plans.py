@@ -58,7 +58,7 @@ def test_scratch_keeps_its_documented_bound(strategy, shape):
             "workgroup": 16 * terms,
             "partition": 20 * count + 16 * terms,
             "atomic": 8 * width * places + 16 * count,
-            "sorted": 18 * count + 4 * places + 4 * terms,
+            "sorted": 18 * count + 4 * places + 5 * terms,
         }
         assert explanation.scratch_bytes <= bounds[explanation.strategy] + PADDING
 

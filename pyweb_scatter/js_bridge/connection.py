@@ -205,8 +205,6 @@ class Connection:
             status = self.send()
             if status & _LOST:
                 raise self.lost_error()
-            if status & _CROWDED:
-                self.on_crowded()
             if status & _BEHIND and can_block():
                 with self.meter.waiting():
                     block_on(self._bridge.catchUp())
@@ -216,9 +214,12 @@ class Connection:
         commands, self._commands, self._held_steps = self._commands, [], 1
         try:  # Until it is done, what the garbage collector frees must wait its turn.
             values = array("d", commands)
-            return self._execute(*values.buffer_info(), self.kept_bytes) if commands else 0
+            status: int = self._execute(*values.buffer_info(), self.kept_bytes) if commands else 0
         finally:
             self._held_steps = 0
+        if status & _CROWDED:
+            self.on_crowded()
+        return status
 
     def upload(self, address: int, nbytes: int) -> int:
         self.meter.count("bytes_up", nbytes)

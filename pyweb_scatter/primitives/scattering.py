@@ -6,18 +6,21 @@ from contextvars import ContextVar
 from functools import lru_cache
 from math import gcd, prod
 
+from .. import tuning
 from ..array import DeviceArray
 from ..dtypes import Shape, check_reduction
 from ..planner import layout
 from ..planner.address import Lookup, lookup_of
 from ..planner.call import Strategy
 from ..planner.forms import is_dense
+from ..planner.strategies.grouping import reduce_grouped
 from ..planner.strategies.scatter import ScatterTask
 from ..planner.strategies.scatter import scatter as strategy
 from ..runtime.views import View
 from .arithmetic import where
 from .checks import are_in_range, checked, or_zero
 from .gathering import Index, moves_of, places, position
+from .groupings import kept_grouping
 from .making import operand
 from .recording import INT32, INTP, constant, record_launch
 from .selections import full_values, selection_in, uncompacted
@@ -56,6 +59,11 @@ def scatter_rows(
     if strict and not rows.window and are_in_range(indices, shortest, wraps):
         lookup = lookup_of(rows, False, wraps)
     task = task_of(lookup, reduction, "", deterministic or _is_deterministic.get(), unique)
+    if rows.rows >= tuning.current.kept_rows and (found := kept_grouping(task, indices, updates)):
+        entries, offsets, updates = found
+        task = task_of(lookup_of(rows, False, wraps), *task[1:])
+        buffers = {"entries": entries, "offsets": offsets}
+        return launch_onto(old, out, reduce_grouped, task, updates, **buffers)
     return launch_onto(old, out, strategy, task, indices, updates)
 
 

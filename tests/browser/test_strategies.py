@@ -76,7 +76,7 @@ async def test_dtype_and_reduction(dtype, reduction):
 async def test_runs_that_cross_lanes_and_tiles(dtype, reduction, width):
     options = {"reduction": reduction, "out_of_bounds": "ignore", "changes": {"fan": 2}}
     for spread in ("uniform", "zipf", "equal", "outside"):
-        problem = rows_problem(5, dtype, reduction, 3001, width, 21000, spread)
+        problem = rows_problem(5, dtype, reduction, 1501, width, 21000, spread)
         explanation = await forced("sorted", "scatter_nd", *problem, **options)
         names = [each.kernel.name for each in explanation.passes]
         assert names[-4:-1] == ["scatter/tiles", "scatter/partials", "scatter/partials"]

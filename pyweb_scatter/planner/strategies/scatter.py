@@ -2,17 +2,21 @@
 
 from typing import NamedTuple
 
-from ...tuning import STRATEGIES
+from ...dtypes import DType
+from ...tuning import STRATEGIES, Tuning
 from ..address import Address, Lookup
 from ..builder import Builder
-from ..expression import Expression
+from ..expression import Expression, load
+from ..forms import form_of
 from ..formula import is_costly
+from ..layout import Layout
+from ..plan import Limits
 from . import tables
 from .atomic import table_bytes, through_atomics
 from .merge import Problem, merge, start_result
 from .sorting import sorted_runs
 
-__all__ = ["STRATEGIES", "ScatterTask", "scatter"]
+__all__ = ["STRATEGIES", "ScatterTask", "grouping_pays", "scatter"]
 
 _MOST_RIVALS = 4096
 """The direct strategy compares every pair of rows, so even forcing it has a bound."""
@@ -42,7 +46,7 @@ def scatter(build: Builder, task: ScatterTask, indices: Expression, updates: Exp
 
     usable = usable_strategies(build, problem)
     forced = build.tuning.strategy
-    name = forced if forced in usable else _best(build, problem, address, usable)
+    name = forced if forced in usable else _best(build, problem, usable, address.layout)
     build.begin(address, simple=name == "direct")
     if name == "direct":
         uniforms = {"rivals": 0 if problem.unique else problem.rows}
@@ -66,6 +70,24 @@ def scatter(build: Builder, task: ScatterTask, indices: Expression, updates: Exp
     return name
 
 
+def grouping_pays(task: ScatterTask, dtype: DType, limits: Limits, tuning: Tuning) -> bool:
+    """Whether the scatter would be faster if its rows were grouped by slot already."""
+    layout = task.lookup.layout
+    is_simple = not layout.window and (len(layout.axes) == 1 or not task.lookup.strict)
+    fits = max(8 * layout.rows, 4 * layout.slots) <= min(tuning.kept_bytes, limits.buffer_bytes - 4)
+    if tuning.strategy or layout.rows < tuning.kept_rows or not (is_simple and fits):
+        return False
+    problem = task.with_updates(load("updates", form_of(dtype, layout.shape)))
+    build = Builder(limits, tuning, {}, guarded=False)
+    if not (problem.accumulator and problem.terms) or _sparse(build, problem, table=False):
+        return False
+    name = _best(build, problem, usable_strategies(build, problem), layout)
+    if name != "partition":
+        return name == "sorted"
+    # A grouping fetches the updates in random order, which is slow once they outgrow the cache.
+    return not problem.accumulator.atomic and problem.rows * problem.row_bytes <= tuning.far_bytes
+
+
 def usable_strategies(build: Builder, problem: Problem) -> list[str]:
     """The strategies that give the right result."""
     accumulator = problem.accumulator
@@ -86,7 +108,7 @@ def usable_strategies(build: Builder, problem: Problem) -> list[str]:
     return [name for name in STRATEGIES if usable[name]]
 
 
-def _best(build: Builder, problem: Problem, address: Address, usable: list[str]) -> str:
+def _best(build: Builder, problem: Problem, usable: list[str], layout: Layout) -> str:
     tuning = build.tuning
     if "direct" in usable:
         # Finding winners spares their share of the copy, which pays for many wide rows.
@@ -100,7 +122,7 @@ def _best(build: Builder, problem: Problem, address: Address, usable: list[str])
             return "direct"
     if "workgroup" in usable and _small_table(build, problem, "atomic" in usable):
         return "workgroup"
-    if "partition" in usable and _partition_pays(build, problem, address, "atomic" in usable):
+    if "partition" in usable and _partition_pays(build, problem, layout, "atomic" in usable):
         return "partition"
     if not problem.accumulator:
         return "last_wins"
@@ -121,7 +143,7 @@ def _small_table(build: Builder, problem: Problem, has_atomics: bool) -> bool:
     return tables.one_bucket(build, problem).windows <= most
 
 
-def _partition_pays(build: Builder, problem: Problem, address: Address, has_atomics: bool) -> bool:
+def _partition_pays(build: Builder, problem: Problem, layout: Layout, has_atomics: bool) -> bool:
     tuning = build.tuning
     if problem.cells * problem.cell_words > tuning.partition_ratio * problem.terms:
         return False
@@ -133,7 +155,7 @@ def _partition_pays(build: Builder, problem: Problem, address: Address, has_atom
         return True
     if problem.row_cells == 1 and not problem.exchanges:
         # One atomic for each row is hard to beat while table and result stay in the cache.
-        far = 8 * address.layout.index_span > tuning.far_bytes
+        far = 8 * layout.index_span > tuning.far_bytes
         return far and problem.rows >= tuning.far_accesses
     return problem.terms >= tuning.partition_terms
 

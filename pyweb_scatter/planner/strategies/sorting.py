@@ -59,13 +59,12 @@ def reduce_runs(build: Builder, problem: Problem, sparse: bool, in_order: bool =
     unit = problem.update_unit(build)
     units = problem.row_bytes // unit
     row_bytes = 4 * problem.accumulator.words * problem.row_cells
-    # Where a row is one unit, lanes that each took a run would not read side by side.
+    # Where a row is one unit, lanes that each took a long run would not read side by side.
     has_tiles = (
         units == 1
         and not sparse
-        and problem.rows > 0
         and (row_bytes + 4) * WORKGROUP <= build.limits.workgroup_bytes
-        and row_bytes * problem.slots <= build.limits.buffer_bytes
+        and 0 < row_bytes * problem.slots <= min(4 * problem.terms, build.limits.buffer_bytes)
     )
     block = _TILE_ITEMS * WORKGROUP if has_tiles else fan
     levels = [ceil_div(problem.rows, block)] if has_tiles else []
