@@ -4,6 +4,7 @@ import operator
 from collections.abc import Callable, Coroutine
 from math import prod
 from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn, Protocol, TypeVar
+from weakref import ref
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
@@ -83,7 +84,7 @@ class DeviceArray:
                     node = session.current().record(kind_of("copy", node.dtype), (), (node,))
                 view = View.of(node)
                 if node.shape or writes:
-                    self._node, self._source = None, view
+                    self._node, self._source, view.memory.owner = None, view, ref(self)
         if writes and not view.writeable:
             raise ValueError(f"{name} is read-only, as a broadcast is; expected its copy()")
         return view  # type: ignore[no-any-return]
@@ -135,9 +136,6 @@ class DeviceArray:
         shape = str(self.shape if self._node else self._source.known_shape).replace("None", "?")
         released = ", released" if type(self._source) is _Released else ""
         return f"DeviceArray(shape={shape}, dtype={self.dtype}{released})"
-
-    def __reduce__(self) -> NoReturn:
-        raise TypeError("a DeviceArray cannot be pickled; pickle `await array.numpy()` instead")
 
     def numpy(self) -> Coroutine[Any, Any, NDArray[Any]]:
         """Starts to read the array as it is now. `await` the result, a new NumPy array.

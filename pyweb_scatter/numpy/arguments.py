@@ -34,8 +34,14 @@ def along(a: Any, axis: int | None) -> tuple[DeviceArray, int]:
     """The array and the axis to work along. With no axis, the array is flattened."""
     x = primitives.asarray(a)
     if axis is None or not x.ndim:
-        x = primitives.reshape(x, (x.size,))
+        x = flattened(x)
     return x, 0 if axis is None else normalize_axis_index(axis, x.ndim)
+
+
+def flattened(a: Any) -> DeviceArray:
+    """In one dimension, to be read. Unlike `ravel` it makes no view, for which `x[mask]` waits."""
+    x = primitives.asarray(a)
+    return x if x.ndim == 1 else primitives.reshape(x, (x.size,))
 
 
 def operand(value: Any) -> Any:
@@ -92,11 +98,11 @@ def destination(array: Any, name: str) -> Iterator[DeviceArray]:
 
 
 def deliver(result: DeviceArray, out: Any) -> Any:
-    """What a function returns: its result, or else its `out`, of the same shape, set to it."""
+    """What a function returns: its result, a scalar if 0-d, or else its `out`, set to it."""
     if out is None:
-        return result
+        return result if result.ndim else primitives.snapshot(result)
     with destination(out[0] if isinstance(out, tuple) else out, "out") as target:
-        if target.shape != result.shape:
+        if not primitives.have_one_shape(target, result):
             raise ValueError(f"out has shape {target.shape}; expected {result.shape}")
         primitives.assign(target, result)
     return out[0] if isinstance(out, tuple) else out
@@ -108,7 +114,23 @@ def truth(a: Any) -> DeviceArray:
     return x if x.dtype.kind == "b" else primitives.elementwise(np.not_equal, x, 0)
 
 
+def mask_for(x: DeviceArray, where: Any) -> DeviceArray:
+    """A reduction's `where`, in the shape of `x`."""
+    mask = primitives.asarray(where)
+    return mask if primitives.have_one_shape(mask, x) else primitives.broadcast_to(mask, x.shape)
+
+
+def laid_out(x: DeviceArray, order: Any, device: Any = None) -> DeviceArray:
+    """`x`, or a copy if it has to be in Fortran's order. Any other `order` is as good as C's."""
+    if order in (None, "C", "K") and device is None:
+        return x
+    check_layout(order, device)
+    if order not in ("F", "f") or x.flags.f_contiguous:
+        return x
+    return primitives.transpose(primitives.copy(x.T), range(x.ndim)[::-1])
+
+
 def check_layout(order: Any, device: Any = None) -> None:
-    """Any valid `order` will do for a new array, as only its strides could tell them apart."""
+    """NumPy raises if they are not valid."""
     if order not in (None, "C", "K") or device is not None:
         np.asarray(0, order=order, device=device)

@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Mapping, Sequence
-from functools import wraps
+from functools import update_wrapper
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -17,6 +17,8 @@ Function: TypeAlias = Callable[..., Any]
 
 PLAIN = frozenset({DeviceArray, np.ndarray, int, float, complex, bool, list, tuple})
 """The types of most arguments, which need no closer look."""
+_OUR_KEYWORDS = frozenset({"size", "length"})
+"""A function that has one of these shows its own help, and any other NumPy's."""
 
 
 def borrow(
@@ -34,7 +36,7 @@ def borrow(
     copies = _HostCopies(name)
     # The function behind NumPy's dispatcher, which would hand the call back to us.
     function = getattr(function, "_implementation", function)
-    result = function(*copies.to_host(args), **{k: copies.to_host(v) for k, v in kwargs.items()})
+    result = function(*copies.to_host(args), **copies.to_host(dict(kwargs)))
     copies.write_back()
     result = copies.to_gpu(result)
     if warn and copies.has_read:
@@ -45,7 +47,7 @@ def borrow(
 def borrowed(name: str, function: Function, *, warn: bool = True) -> Function:
     """NumPy's `function`, for arrays on the GPU."""
 
-    @wraps(function)
+    @_known_as(name, function)
     def call(*args: Any, **kwargs: Any) -> Any:
         return borrow(name, function, args, kwargs, warn=warn)
 
@@ -59,9 +61,10 @@ def or_borrowed(name: str, ours: Function, numpys: Function) -> Function:
     that it lacks or an array of strings. If the call is wrong, NumPy then says why.
     """
     code = getattr(ours, "__code__", None)
-    takes_out = not code or "out" in code.co_varnames[: code.co_argcount + code.co_kwonlyargcount]
+    parameters = set(code.co_varnames[: code.co_argcount + code.co_kwonlyargcount] if code else ())
+    takes_out = not code or "out" in parameters
 
-    @wraps(ours)
+    @_known_as(name, ours if parameters & _OUR_KEYWORDS else numpys)
     def call(*args: Any, **kwargs: Any) -> Any:
         if args and type(args[0]) not in PLAIN and is_foreign(args[0]) and hasattr(args[0], name):
             return borrow(name, numpys, args, kwargs)  # NumPy calls that method.
@@ -90,6 +93,18 @@ def is_foreign(value: object) -> bool:
     return kind not in PLAIN and kind is not np.memmap and hasattr(kind, "__array_ufunc__")
 
 
+def _known_as(name: str, model: Function) -> Callable[[Function], Function]:
+    """Gives a function the help and signature of `model`, and a name by which it pickles."""
+
+    def rename(function: Function) -> Function:
+        update_wrapper(function, model, ("__doc__",), ())
+        function.__module__, function.__qualname__ = __name__.rpartition(".")[0], name
+        function.__name__ = name.rpartition(".")[2]
+        return function
+
+    return rename
+
+
 def _check_can_borrow(error: Exception, arguments: Sequence[Any]) -> None:
     """Raises the GPU's TypeError where NumPy has nothing better to say, or cannot be asked."""
     forgot_await = any(hasattr(value, "__await__") for value in arguments)
@@ -112,6 +127,8 @@ class _HostCopies:
     def to_host(self, value: Any) -> Any:
         if type(value) in (list, tuple, deque):
             return type(value)(map(self.to_host, value))
+        if type(value) is dict:
+            return {key: self.to_host(item) for key, item in value.items()}
         if not isinstance(value, DeviceArray):
             if isinstance(value, np.ndarray):
                 self.on_host.add(id(value))
@@ -122,7 +139,8 @@ class _HostCopies:
                 copy, self.has_read = primitives.read(value, self.name, instead), True
             copy.flags.writeable = value.writeable
             self.pairs[id(value)] = value, copy, copy.tobytes()
-        return self.pairs[id(value)][1]
+        copy = self.pairs[id(value)][1]
+        return copy[()] if primitives.is_scalar(value) else copy
 
     def write_back(self) -> None:
         for array, copy, before in self.pairs.values():

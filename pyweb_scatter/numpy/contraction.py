@@ -12,6 +12,7 @@ import numpy as np
 from .. import primitives
 from ..array import DeviceArray
 from ..dtypes import widened
+from .arguments import deliver
 from .products import grouped, sum_of_products
 
 _LETTERS = ascii_uppercase + ascii_lowercase
@@ -27,11 +28,12 @@ class _Term(NamedTuple):
 
 def einsum(
     *operands: Any,
+    out: Any = None,
     optimize: Any = False,
     dtype: Any = None,
     order: str = "K",
     casting: Any = "safe",
-) -> DeviceArray:
+) -> Any:
     """Multiplies two operands at a time in a cheap order, whatever `optimize` says."""
     subscripts, *given = operands if isinstance(operands[0], str) else _with_letters(operands)
     arrays = [primitives.asarray(x) for x in given]
@@ -42,7 +44,8 @@ def einsum(
     terms = list(map(_without_repeats, arrays, inputs))
     sizes = _sizes(terms)
     if len(terms) == 1 and len(terms[0].labels) == len(output):
-        return primitives.asarray(_arranged(terms[0], output), dtype)  # A view, as NumPy's is.
+        view = primitives.asarray(_arranged(terms[0], output), dtype)
+        return deliver(view, out)
 
     working = widened(dtype) if dtype.kind == "f" else dtype
     terms = [_squeezed(primitives.asarray(x, working), labels, sizes) for x, labels in terms]
@@ -51,7 +54,7 @@ def einsum(
         i, j = min(pairs, key=lambda pair: _cost(terms, pair, output, sizes))
         b, a = terms.pop(j), terms.pop(i)
         terms.append(_contracted(a, b, output + "".join(term.labels for term in terms)))
-    return primitives.asarray(_arranged(_summed(terms[0], output), output), dtype)
+    return deliver(primitives.asarray(_arranged(_summed(terms[0], output), output), dtype), out)
 
 
 def _with_letters(operands: tuple[Any, ...]) -> list[Any]:
@@ -151,7 +154,7 @@ def _summed(term: _Term, needed: str) -> _Term:
     axes = tuple(k for k, label in enumerate(labels) if label not in needed)
     if not axes:
         return term
-    sums = primitives.reduce("maximum" if x.dtype.kind == "b" else "add", x, axes)
+    sums = primitives.reduce("add", x, axes)
     return _Term(sums, "".join(label for label in labels if label in needed))
 
 

@@ -1,16 +1,14 @@
 """Making and converting arrays."""
 
 import operator
-import warnings
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from .. import primitives
 from ..array import DeviceArray
-from ..dtypes import supported
 from ..inputs import to_shape
-from .arguments import check_layout, truth
+from .arguments import PYTHON_SCALARS, check_layout, laid_out, where_it_is
 from .borrowing import borrow
 
 
@@ -18,12 +16,11 @@ def asarray(
     a: Any, dtype: Any = None, order: Any = None, *, device: Any = None, copy: bool | None = None
 ) -> DeviceArray:
     """`a` on the GPU. A DeviceArray of that dtype is returned as it is, unless `copy`."""
-    check_layout(order, device)
-    is_ours = isinstance(a, DeviceArray)
-    result = astype(a, dtype, copy=False) if is_ours and dtype else primitives.asarray(a, dtype)
+    x = primitives.asarray(a, dtype)
+    result = laid_out(primitives.copy(x) if copy and x is a else x, order, device)
     if copy is False and result is not a:
         raise ValueError("copy is False, but this conversion makes a copy")
-    return primitives.copy(result) if copy and result is a else result
+    return result[...] if primitives.is_scalar(result) else result
 
 
 def asanyarray(a: Any, *args: Any, **options: Any) -> DeviceArray:
@@ -38,11 +35,12 @@ def array(
     *,
     copy: bool | None = True,
     order: Any = "K",
+    subok: bool = False,
     ndmin: int = 0,
 ) -> DeviceArray:
     """A copy of `object` on the GPU, with at least `ndmin` dimensions."""
-    result = asarray(object, dtype, order, copy=copy)
-    missing = ndmin - result.ndim
+    result = (asanyarray if subok else asarray)(object, dtype, order, copy=copy)
+    missing = operator.index(ndmin) - result.ndim
     return primitives.reshape(result, (1,) * missing + result.shape) if missing > 0 else result
 
 
@@ -52,48 +50,41 @@ def ascontiguousarray(a: Any, dtype: Any = None) -> DeviceArray:
 
 
 def asfortranarray(a: Any, dtype: Any = None) -> Any:
-    x = array(a, dtype, copy=None, ndmin=1)
-    return x if x.flags.f_contiguous else primitives.copy(x.T).T
+    return array(a, dtype, copy=None, order="F", ndmin=1)
 
 
 def from_dlpack(x: Any, /, *, device: Any = None, copy: bool | None = None) -> DeviceArray:
     return asarray(x if isinstance(x, DeviceArray) else np.from_dlpack(x), device=device, copy=copy)
 
 
-def copy(a: Any, order: Any = "K") -> DeviceArray:
-    return array(a, order=order)
+def copy(a: Any, order: Any = "K", subok: bool = False) -> DeviceArray:
+    return array(a, order=order, subok=subok)
 
 
-def astype(x: Any, dtype: Any, /, *, copy: bool = True, device: Any = None) -> DeviceArray:
+def astype(x: Any, dtype: Any, /, *, copy: bool = True, device: Any = None) -> Any:
     check_layout(None, device)
-    given, wanted = primitives.asarray(x), supported(np.dtype(dtype), "dtype")
-    if given.dtype == wanted and not copy:
-        return given
-    if given.dtype.kind == "c" and wanted.kind == "b":
-        return truth(given)
-    if given.dtype.kind == "c" and wanted.kind != "c":
-        message = "Casting complex values to real discards the imaginary part"
-        warnings.warn(message, np.exceptions.ComplexWarning, stacklevel=4)
-    return primitives.cast(given, wanted)
+    given, wanted = primitives.asarray(x), np.dtype(dtype)
+    if not wanted.isnative:  # The GPU has one byte order, and this is for a file that has another.
+        primitives.warn_fallback("astype")
+        return primitives.read(given, "astype").astype(wanted)
+    return given if not copy and given.dtype == wanted else primitives.cast(given, wanted)
 
 
 def full(
     shape: Any, fill_value: Any, dtype: Any = None, order: Any = "C", *, device: Any = None
 ) -> DeviceArray:
     """`fill_value` may be an array that broadcasts to `shape`."""
-    check_layout(order, device)
     if isinstance(fill_value, float):  # NumPy casts it as an array, so even NaN gives an integer.
         fill_value = np.asarray(fill_value)
-    wanted = None if dtype is None else supported(np.dtype(dtype), "dtype")
-    return primitives.full(to_shape(shape), fill_value, wanted)
+    return laid_out(primitives.full(shape, fill_value, dtype), order, device)
 
 
 def zeros(shape: Any, dtype: Any = None, order: Any = "C", *, device: Any = None) -> DeviceArray:
-    return full(shape, 0, np.dtype(dtype), order, device=device)
+    return laid_out(primitives.full(shape, 0, np.dtype(dtype)), order, device)
 
 
 def ones(shape: Any, dtype: Any = None, order: Any = "C", *, device: Any = None) -> DeviceArray:
-    return full(shape, 1, np.dtype(dtype), order, device=device)
+    return laid_out(primitives.full(shape, 1, np.dtype(dtype)), order, device)
 
 
 def full_like(
@@ -106,10 +97,14 @@ def full_like(
     *,
     device: Any = None,
 ) -> DeviceArray:
-    is_on_gpu = isinstance(a, DeviceArray) or primitives.holds_arrays(a)
-    model = primitives.asarray(a) if is_on_gpu else np.asarray(a)
-    shape, dtype = model.shape if shape is None else shape, model.dtype if dtype is None else dtype
-    return full(shape, fill_value, dtype, order, device=device)
+    model = where_it_is(a)
+    dtype = model.dtype if dtype is None else dtype
+
+    def filled(like: Any) -> DeviceArray:
+        return full(like.shape if shape is None else shape, fill_value, dtype, order, device=device)
+
+    is_plain = shape is None and type(fill_value) in PYTHON_SCALARS
+    return primitives.by_rows(filled, model) if is_plain else filled(model)
 
 
 def zeros_like(a: Any, dtype: Any = None, *args: Any, **options: Any) -> DeviceArray:
@@ -138,8 +133,7 @@ def eye(
     *,
     device: Any = None,
 ) -> DeviceArray:
-    check_layout(order, device)
-    return astype(diagonal_numbers(N, M) == operator.index(k), dtype)
+    return laid_out(astype(diagonal_numbers(N, M) == operator.index(k), dtype), order, device)
 
 
 def identity(n: int, dtype: Any = None) -> DeviceArray:
@@ -147,13 +141,13 @@ def identity(n: int, dtype: Any = None) -> DeviceArray:
 
 
 def tri(N: int, M: int | None = None, k: int = 0, dtype: Any = float) -> DeviceArray:
-    return astype(diagonal_numbers(N, M) <= k, dtype)
+    return primitives.cast(diagonal_numbers(N, M) <= k, np.dtype(dtype))
 
 
 class _EitherArray(type):
     def __instancecheck__(cls, value: object) -> bool:
         if cls is ndarray:
-            return isinstance(value, DeviceArray | np.ndarray)
+            return isinstance(value, DeviceArray | np.ndarray) and not primitives.is_scalar(value)
         return super().__instancecheck__(value)
 
     def __subclasscheck__(cls, kind: type) -> bool:

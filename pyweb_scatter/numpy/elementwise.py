@@ -8,7 +8,8 @@ import numpy as np
 from .. import primitives
 from ..array import DeviceArray
 from ..primitives import asarray, elementwise
-from .arguments import common_dtype, operand, truth
+from .arguments import common_dtype, deliver, operand, where_it_is
+from .creation import zeros_like
 from .positions import nonzero
 
 
@@ -18,7 +19,8 @@ def where(condition: Any, /, *choices: Any) -> Any:
         return nonzero(condition)
     if len(choices) == 1:
         raise ValueError("either both or neither of x and y should be given")
-    return primitives.where(truth(condition), *choices)
+    chosen = primitives.where(condition, *choices)
+    return chosen if chosen.ndim else chosen[...]
 
 
 def select(condlist: Any, choicelist: Any, default: Any = 0) -> DeviceArray:
@@ -34,8 +36,14 @@ def select(condlist: Any, choicelist: Any, default: Any = 0) -> DeviceArray:
 
 
 def clip(
-    a: Any, a_min: Any = None, a_max: Any = None, *, min: Any = None, max: Any = None
-) -> DeviceArray:
+    a: Any,
+    a_min: Any = None,
+    a_max: Any = None,
+    out: Any = None,
+    *,
+    min: Any = None,
+    max: Any = None,
+) -> Any:
     """`minimum(maximum(a, a_min), a_max)`. Either bound may be None."""
     x, low, high = asarray(a), min if a_min is None else a_min, max if a_max is None else a_max
     if x.dtype.kind in "iu":  # A Python integer past the dtype's range cuts nothing off.
@@ -44,17 +52,20 @@ def clip(
         high = None if type(high) is int and high >= limits.max else high
     bounds = {f: operand(b) for f, b in ((np.maximum, low), (np.minimum, high)) if b is not None}
     if not bounds:
-        return primitives.cast(x, x.dtype)
+        return deliver(primitives.copy(x), out)
     x = asarray(x, common_dtype(x, *bounds.values()))
     for ufunc, bound in bounds.items():
         x = elementwise(ufunc, x, bound)
-    return x
+    return deliver(x, out)
 
 
-def round(a: Any, decimals: int = 0) -> DeviceArray:
-    x, decimals = asarray(a), operator.index(decimals)
+def round(a: Any, decimals: int = 0, out: Any = None) -> Any:
+    return deliver(_rounded(asarray(a), operator.index(decimals)), out)
+
+
+def _rounded(x: DeviceArray, decimals: int) -> DeviceArray:
     if x.dtype.kind == "c":
-        return primitives.make_complex(round(x.real, decimals), round(x.imag, decimals))
+        return primitives.make_complex(_rounded(x.real, decimals), _rounded(x.imag, decimals))
     if x.dtype.kind in "iu" and decimals >= 0:
         return primitives.cast(x, x.dtype)
     if not decimals:
@@ -150,9 +161,7 @@ def polyval(p: Any, x: Any) -> DeviceArray:
     if isinstance(x, np.poly1d):
         raise NotImplementedError
     points = asarray(x)
-    total = primitives.full(points.shape, 0, points.dtype)
-    for coefficient in (
-        p if isinstance(p, DeviceArray) or primitives.holds_arrays(p) else np.asarray(p)
-    ):
+    total = zeros_like(points)
+    for coefficient in where_it_is(p):
         total = total * points + coefficient
     return total

@@ -9,7 +9,7 @@ import numpy as np
 from .. import primitives
 from ..array import DeviceArray
 from ..inputs import to_count
-from .arguments import FLOAT64, INTP, is_on_gpu
+from .arguments import FLOAT64, INTP, flattened, is_on_gpu
 from .searching import searchsorted
 
 
@@ -112,12 +112,12 @@ def _length_for(ids: DeviceArray, least: int) -> int:
 
 def _count(bins: DeviceArray, weights: DeviceArray | None, length: int) -> DeviceArray:
     if weights is not None:
-        if weights.shape != bins.shape:
+        if not primitives.have_one_shape(weights, bins):
             raise ValueError(f"weights has shape {weights.shape}; expected {bins.shape}")
         if weights.dtype.kind not in "iu":
             weights = primitives.asarray(weights, np.promote_types(weights.dtype, FLOAT64))
-        weights = weights.ravel()
-    return primitives.bincount(bins.ravel(), weights, length, drop=True)
+        weights = flattened(weights)
+    return primitives.bincount(flattened(bins), weights, length, drop=True)
 
 
 def _bin_of(x: DeviceArray, edges: DeviceArray) -> DeviceArray:
@@ -139,7 +139,7 @@ def _coordinates(sample: Any) -> list[DeviceArray]:
     else:
         points = _real(sample, "sample")
         columns = list(points.T) if points.ndim == 2 else [points]
-    if any(column.shape != (columns[0].size,) for column in columns):
+    if not all(x.ndim == 1 and primitives.have_one_shape(x, columns[0]) for x in columns):
         raise ValueError("the coordinates must have one dimension, and the same length")
     dtype = np.result_type(*[column.dtype for column in columns])
     return [primitives.asarray(column, dtype) for column in columns]

@@ -14,10 +14,10 @@ ON_THE_GPU = {
         conj square sqrt cbrt reciprocal hypot exp exp2 expm1 log log2 log10 log1p logaddexp
         logaddexp2 sin cos tan arcsin asin arccos acos arctan atan arctan2 atan2 sinh cosh tanh
         arcsinh asinh arccosh acosh arctanh atanh deg2rad radians rad2deg degrees floor ceil rint
-        trunc modf frexp ldexp nextafter minimum maximum fmin fmax gcd lcm equal not_equal less
-        less_equal greater greater_equal isnan isinf isfinite logical_and logical_or logical_xor
-        logical_not bitwise_and bitwise_or bitwise_xor invert bitwise_not bitwise_invert left_shift
-        bitwise_left_shift right_shift bitwise_right_shift bitwise_count
+        trunc modf frexp ldexp nextafter spacing minimum maximum fmin fmax gcd lcm equal not_equal
+        less less_equal greater greater_equal isnan isinf isfinite logical_and logical_or
+        logical_xor logical_not bitwise_and bitwise_or bitwise_xor invert bitwise_not bitwise_invert
+        left_shift bitwise_left_shift right_shift bitwise_right_shift bitwise_count
     """,
     "elementwise": """
         where select clip round around fix nan_to_num isclose isposinf isneginf real imag angle
@@ -97,16 +97,21 @@ NUMPYS_OWN = """
 SUBMODULES = """
     emath fft lib lib.scimath lib.stride_tricks linalg polynomial polynomial.chebyshev
     polynomial.hermite polynomial.hermite_e polynomial.laguerre polynomial.legendre
-    polynomial.polynomial random
+    polynomial.polynomial random testing
 """
 """The submodules whose names are sorted into the same three homes."""
 
-EXPORTS = "array2string array_repr array_str save savetxt savez savez_compressed"
-"""Every other function is borrowed. These do not warn, as their job is to take data out."""
+EXPORTS = "array2string array_repr array_str save savetxt savez savez_compressed testing"
+"""Every other function is borrowed. These, and those in these, take data out and do not warn."""
 
 MODULE_OF = {name: module for module, names in ON_THE_GPU.items() for name in names.split()}
 _OWN = frozenset(NUMPYS_OWN.split())
 _BORROWED = frozenset([*SUBMODULES.split(), "vectorize"])
+
+
+def warns(name: str) -> bool:
+    """Whether a borrowed function tells the user that it has read an array back."""
+    return name.partition(".")[0] not in EXPORTS.split()
 
 
 def home_of(name: str, numpys: object) -> Home:

@@ -11,15 +11,27 @@ from .. import primitives
 from ..array import DeviceArray
 from ..inputs import choice
 from ..primitives import asarray, iota
-from .arguments import INTP, PYTHON_SCALARS, along, common_dtype, destination, operand, truth
+from .arguments import (
+    INTP,
+    PYTHON_SCALARS,
+    along,
+    common_dtype,
+    deliver,
+    destination,
+    is_on_gpu,
+    operand,
+    truth,
+)
 from .joining import resize
 from .positions import flatnonzero, integers, within
 
 
-def take(a: Any, indices: Any, axis: int | None = None, *, mode: str = "raise") -> DeviceArray:
+def take(
+    a: Any, indices: Any, axis: int | None = None, out: Any = None, mode: str = "raise"
+) -> Any:
     """`mode` says what an index out of range does: "raise", "wrap" or "clip"."""
     x, axis = along(a, axis)
-    return x[(slice(None),) * axis + (_positions(indices, x.shape[axis], mode),)]
+    return deliver(x[(slice(None),) * axis + (_positions(indices, x.shape[axis], mode),)], out)
 
 
 def _positions(indices: Any, length: int, mode: str) -> Any:
@@ -65,7 +77,7 @@ def _flattened(array: Any, name: str) -> Iterator[DeviceArray]:
     with destination(array, name) as target:
         flat = target.reshape(-1)
         yield flat
-        if not primitives.shares_base(flat, target):
+        if not primitives.footprints(flat, target):
             target[...] = flat.reshape(target.shape)
 
 
@@ -132,14 +144,13 @@ def choose(a: Any, choices: Any, *, mode: str = "raise") -> DeviceArray:
     return result
 
 
-def compress(condition: Any, a: Any, axis: int | None = None) -> DeviceArray:
+def compress(condition: Any, a: Any, axis: int | None = None) -> Any:
     if np.ndim(condition) != 1:
         raise ValueError("condition must be a 1-d array")
-    is_on_gpu = isinstance(condition, DeviceArray) or primitives.holds_arrays(condition)
-    return take(a, (flatnonzero if is_on_gpu else np.flatnonzero)(condition), axis)
+    return take(a, (flatnonzero if is_on_gpu(condition) else np.flatnonzero)(condition), axis)
 
 
-def extract(condition: Any, arr: Any) -> DeviceArray:
+def extract(condition: Any, arr: Any) -> Any:
     return compress(np.ravel(condition), arr)
 
 

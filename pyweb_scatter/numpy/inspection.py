@@ -9,6 +9,9 @@ from .. import primitives
 from ..array import DeviceArray
 from .arguments import stand_in
 
+_FLAGS = ("C_CONTIGUOUS", "F_CONTIGUOUS", "OWNDATA", "WRITEABLE", "ALIGNED", "WRITEBACKIFCOPY")
+_FLAG_OF = dict(zip("CFOWAX", _FLAGS, strict=True))
+
 
 def _described(value: Any) -> Any:
     if primitives.holds_arrays(value):
@@ -41,23 +44,25 @@ def ndim(a: Any) -> int:
 
 
 def isscalar(element: Any) -> bool:
-    """A 0-d DeviceArray is one, since it stands in for NumPy's scalars."""
-    return not element.ndim if isinstance(element, DeviceArray) else np.isscalar(element)
+    return primitives.is_scalar(element) or np.isscalar(element)
 
 
-def may_share_memory(a: Any, b: Any, /, max_work: Any = None) -> bool:
-    if isinstance(a, DeviceArray) and isinstance(b, DeviceArray):
-        return bool(a.size and b.size) and primitives.shares_base(a, b)
-    is_mixed = isinstance(a, DeviceArray) or isinstance(b, DeviceArray)
-    return not is_mixed and np.may_share_memory(a, b)
+def _about_overlap(function: Callable[..., bool]) -> Callable[..., bool]:
+    def overlap(a: Any, b: Any, /, *args: Any, **options: Any) -> bool:
+        if isinstance(a, DeviceArray) and isinstance(b, DeviceArray):
+            found = primitives.footprints(a, b)
+            return found is not None and function(*found, *args, **options)
+        is_mixed = isinstance(a, DeviceArray) or isinstance(b, DeviceArray)
+        return not is_mixed and function(a, b, *args, **options)
+
+    return overlap
 
 
-def shares_memory(a: Any, b: Any, /, max_work: Any = None) -> bool:
-    return may_share_memory(a, b)
+shares_memory, may_share_memory = map(_about_overlap, (np.shares_memory, np.may_share_memory))
 
 
 class Flags:
-    """`array.flags`, to be read."""
+    """`array.flags`."""
 
     __slots__ = ("_array",)
 
@@ -65,8 +70,13 @@ class Flags:
         self._array = array
 
     def __getitem__(self, key: str) -> Any:
-        short = {"C": "c_contiguous", "F": "f_contiguous", "W": "writeable"}
-        return getattr(self, short.get(key, key.lower()))
+        return getattr(self, _FLAG_OF.get(key, key).lower())
+
+    def __setitem__(self, key: str, value: bool) -> None:
+        setattr(self, _FLAG_OF.get(key, key).lower(), value)
+
+    def __repr__(self) -> str:
+        return "".join(f"  {key} : {self[key]}\n" for key in _FLAGS)
 
     def _is_packed(self, direction: int) -> bool:
         x, expected = self._array, self._array.itemsize
@@ -80,5 +90,9 @@ class Flags:
     f_contiguous = property(lambda self: self._is_packed(1))
     fnc = property(lambda self: self.f_contiguous and not self.c_contiguous)
     forc = property(lambda self: self.f_contiguous or self.c_contiguous)
-    writeable = property(lambda self: self._array.writeable)
-    aligned = True
+    owndata = property(lambda self: self._array.base is None)
+    writeable = property(
+        lambda self: self._array.writeable,
+        lambda self, value: primitives.set_writeable(self._array, bool(value)),
+    )
+    aligned, writebackifcopy = True, False

@@ -4,7 +4,9 @@ The package imports this, so each method loads its function only when it is firs
 """
 
 from collections.abc import Iterator
+from functools import cache
 from importlib import import_module
+from math import prod
 from types import ModuleType
 from typing import Any
 
@@ -13,9 +15,9 @@ import numpy as np
 from .. import primitives
 from ..array import DeviceArray
 from ..inputs import to_shape
-from .arguments import deliver, stand_in
+from .arguments import deliver, flattened, laid_out, stand_in
 from .borrowing import Function, borrow
-from .homes import EXPORTS, MODULE_OF
+from .homes import MODULE_OF, warns
 from .namespaces import lookup
 
 _SAME_AS_FUNCTIONS = """
@@ -24,6 +26,7 @@ _SAME_AS_FUNCTIONS = """
 """
 _EXPORTS = "dump dumps tobytes tofile"
 _BORROWED = "byteswap getfield setfield"
+_OF_SCALARS = "__trunc__ as_integer_ratio bit_count is_integer"
 
 
 class _Methods:
@@ -36,10 +39,10 @@ class _Methods:
         return lookup("transpose")(self, axes[0] if len(axes) == 1 else axes or None)
 
     def flatten(self: Any, order: str = "C") -> Any:
-        return primitives.copy(self.ravel(order))
+        return primitives.copy(flattened(self) if order == "C" else self.ravel(order))
 
     def copy(self: Any, order: str = "C") -> Any:
-        return primitives.copy(self)
+        return laid_out(primitives.copy(self), order)
 
     def astype(
         self: Any,
@@ -51,7 +54,7 @@ class _Methods:
     ) -> Any:
         if casting != "unsafe":
             np.zeros((), self.dtype).astype(dtype, casting=casting)  # NumPy raises if it may not.
-        return lookup("astype")(self, dtype, copy=copy)
+        return laid_out(lookup("astype")(self, dtype, copy=copy), order)
 
     def view(self: Any, dtype: Any = None, type: Any = None) -> Any:
         if type is None and (dtype is None or dtype is np.ndarray or dtype is lookup("ndarray")):
@@ -89,7 +92,20 @@ class _Methods:
     conj = conjugate
 
     def resize(self: Any, *shape: Any, refcheck: bool = True) -> None:
-        raise ValueError("a DeviceArray cannot be resized in place; use `x = np.resize(x, shape)`")
+        """A change of size leaves any views of the array with its old memory."""
+        dims = to_shape(shape[0] if len(shape) == 1 else shape)
+        if prod(dims) != self.size:
+            if self.base is not None:
+                raise ValueError("cannot resize this array: it does not own its data")
+            kept = flattened(self)[: prod(dims)]
+            zeros = primitives.full(prod(dims) - kept.size, 0, self.dtype)
+            resized = primitives.reshape(primitives.concatenate([kept, zeros], 0), dims)
+            primitives.become(self, primitives.copy(resized))
+        self.shape = dims
+
+    def setflags(self: Any, write: bool | None = None, align: Any = None, uic: Any = None) -> None:
+        if write is not None:
+            self.flags.writeable = write
 
     def to_device(self: Any, device: Any, /, *, stream: None = None) -> Any:
         np.empty(0).to_device(device, stream=stream)
@@ -99,6 +115,16 @@ class _Methods:
     def device(self: Any) -> str:
         """NumPy's name for its one device, which `device=` takes here too."""
         return "cpu"
+
+    base = property(primitives.base_of)
+
+    @vars(DeviceArray)["shape"].setter  # type: ignore[untyped-decorator]
+    def shape(self: Any, shape: Any) -> None:
+        stand_in(self).reshape(shape)  # NumPy checks the size.
+        try:
+            primitives.become(self, self.reshape(shape, copy=False))
+        except ValueError:
+            raise AttributeError("this shape takes a copy; use `x = x.reshape(shape)`") from None
 
     @property
     def T(self: Any) -> Any:
@@ -164,6 +190,18 @@ class _Methods:
         value: Any = primitives.read(self, "round()")[()]
         return round(value, ndigits)
 
+    def __hash__(self: Any) -> int:
+        """A single value is a key as the number is, so it waits. An array is one by identity."""
+        if self.ndim:
+            return object.__hash__(self)
+        return hash(primitives.read(self, "hash()")[()])
+
+    def __reduce__(self: Any) -> Any:
+        values = primitives.read(self, "pickling")
+        if primitives.is_scalar(self):
+            return primitives.operand, (values,)
+        return primitives.asarray, (values,)
+
     def __copy__(self: Any) -> Any:
         return primitives.copy(self)
 
@@ -182,11 +220,21 @@ class _Methods:
     def _repr_html_(self: Any) -> Any:
         return _module("printing").html(self)
 
-    def __dlpack__(self: Any, /, **options: Any) -> Any:
+    def __dlpack__(
+        self: Any,
+        /,
+        *,
+        stream: None = None,
+        max_version: Any = None,
+        dl_device: Any = None,
+        copy: bool | None = None,
+    ) -> Any:
         """A copy on the host, since DLPack cannot name a WebGPU buffer."""
-        if options.get("copy") is False:
+        if copy is False:
             raise BufferError("copy is False, but reading a DeviceArray always makes a copy")
-        return primitives.read(self, "DLPack").__dlpack__(**options)
+        return primitives.read(self, "DLPack").__dlpack__(
+            stream=stream, max_version=max_version, dl_device=dl_device
+        )
 
     def __dlpack_device__(self: Any, /) -> Any:
         return np.empty(0).__dlpack_device__()
@@ -205,9 +253,10 @@ class _Methods:
         name = f"{function.__module__}.{function.__name__}".removeprefix("numpy.")
         if name in MODULE_OF:
             return lookup(name)(*args, **kwargs)
-        return borrow(name, function, args, kwargs, warn=name not in EXPORTS.split())
+        return borrow(name, function, args, kwargs, warn=warns(name))
 
 
+@cache
 def _module(name: str) -> Any:
     return import_module(f"..{name}", __name__)
 
@@ -234,7 +283,12 @@ def _borrowed_method(name: str, warn: bool) -> Function:
     return lambda *args, **kwargs: borrow(name, getattr(np.ndarray, name), args, kwargs, warn=warn)
 
 
+def _scalar_method(name: str) -> Function:
+    return lambda self: getattr(self.item(), name)()
+
+
 _MEMBERS = {
+    **{name: _scalar_method(name) for name in _OF_SCALARS.split()},
     **{name: _function_as_method(name) for name in _SAME_AS_FUNCTIONS.split()},
     **{name: _borrowed_method(name, warn=False) for name in _EXPORTS.split()},
     **{name: _borrowed_method(name, warn=True) for name in _BORROWED.split()},

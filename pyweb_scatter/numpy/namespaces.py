@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from .borrowing import borrowed, or_borrowed, vectorize
-from .homes import EXPORTS, MODULE_OF, home_of
+from .homes import MODULE_OF, home_of, warns
 
 _PACKAGE = __name__.rpartition(".")[0]
 _WITH_FILES = ("fft", "linalg", "random")
@@ -31,7 +31,7 @@ def lookup(name: str) -> Any:
     if numpys is np.vectorize:
         return vectorize
     if home == "borrowed":
-        return borrowed(name, numpys, warn=name not in EXPORTS.split())
+        return borrowed(name, numpys, warn=warns(name))
     ours = getattr(import_module(f"{_PACKAGE}.{MODULE_OF[name]}"), name.rpartition(".")[2])
     return or_borrowed(name, ours, numpys) if isinstance(ours, FunctionType) else ours
 

@@ -15,7 +15,6 @@ def _with_nan_as(identity: int, name: str) -> Callable[..., Any]:
     def function(a: Any, *args: Any, **options: Any) -> Any:
         return lookup(name)(_filled(primitives.asarray(a), identity), *args, **options)
 
-    function.__name__ = function.__qualname__ = f"nan{name}"
     return function
 
 

@@ -20,8 +20,8 @@ def sort(
     stable: bool | None = None,
     descending: bool | None = False,
 ) -> DeviceArray:
-    _check_options(kind, order, stable)
     x = primitives.asarray(a)
+    _check_options(kind, order, stable)
     if axis is None:
         x, axis = along(x, None)
     lines = swapaxes(x, axis, -1)
@@ -39,8 +39,8 @@ def argsort(
     stable: bool | None = None,
     descending: bool | None = False,
 ) -> DeviceArray:
-    _check_options(kind, order, stable)
     x, axis = along(a, axis)
+    _check_options(kind, order, stable)
     if descending:  # NaN stays last.
         x = -x if x.dtype.kind in "fc" else ~x
     return swapaxes(_order_by([swapaxes(x, axis, -1)]), axis, -1)

@@ -9,37 +9,27 @@ from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
 from .. import primitives
 from ..array import DeviceArray
 from ..dtypes import Shape
-from .arguments import deliver
+from .arguments import deliver, flattened
 from .shapes import diagonal, moveaxis, ravel
 
 
 def sum_of_products(a: DeviceArray, b: DeviceArray, axes: Shape) -> DeviceArray:
     """`(a * b).sum(axes)` in the products' dtype, as one kernel. Sums of bools are `any`."""
     products = primitives.elementwise(np.multiply, a, b)
-    kind = products.dtype.char
-    if kind == "e":  # NumPy rounds to float16 only at the end.
+    if products.dtype == np.float16:  # NumPy rounds to float16 only at the end.
         wide = primitives.cast(a, np.dtype(np.float32))
         return primitives.cast(sum_of_products(wide, b, axes), products.dtype)
-    return primitives.reduce("maximum" if kind == "?" else "add", products, axes)
+    return primitives.reduce("add", products, axes)
 
 
 def matmul(x1: Any, x2: Any, /, out: Any = None, *, dtype: Any = None) -> Any:
     a, b = primitives.asarray(x1, dtype), primitives.asarray(x2, dtype)
-    left, right = a.shape, b.shape
-    if not (left and right):
-        raise ValueError("matmul got shape (); expected rank 1 or more, or `*` for a scalar")
-    if left[-1] != right[-2 if len(right) > 1 else 0]:
-        raise ValueError(
-            f"matmul got shapes {left} and {right}; expected as many columns on the left as rows "
-            "on the right"
-        )
-    if len(right) == 1:
-        product = sum_of_products(a, b, (len(left) - 1,))
-    elif len(left) == 1:
-        product = sum_of_products(a[:, None], b, (len(right) - 2,))
+    if a.ndim == b.ndim == 1 and primitives.have_one_shape(a, b):
+        product = sum_of_products(a, b, (0,))
+    elif a.ndim > 1 and b.ndim == 1:
+        product = primitives.by_rows(lambda rows: primitives.matmul(rows, b), a)
     else:
-        dtype = np.promote_types(a.dtype, b.dtype)
-        product = primitives.matmul(primitives.asarray(a, dtype), primitives.asarray(b, dtype))
+        product = primitives.matmul(a, b)
     return product if out is None else deliver(product, out)
 
 
@@ -53,7 +43,7 @@ def dot(a: Any, b: Any, out: Any = None) -> Any:
 
 
 def vdot(a: Any, b: Any, /) -> Any:
-    return matmul(ravel(a).conj(), ravel(b))
+    return matmul(flattened(a).conj(), flattened(b))
 
 
 def vecdot(x1: Any, x2: Any, /, *, axis: int = -1, keepdims: bool = False) -> Any:
@@ -78,7 +68,7 @@ def vecmat(x1: Any, x2: Any, /) -> Any:
 
 def inner(a: Any, b: Any, /) -> Any:
     a, b = primitives.asarray(a), primitives.asarray(b)
-    return tensordot(a, b, (-1, -1)) if a.ndim and b.ndim else a * b
+    return dot(a, b) if not a.ndim or b.ndim < 2 else tensordot(a, b, (-1, -1))
 
 
 def outer(a: Any, b: Any, out: Any = None) -> Any:

@@ -62,7 +62,6 @@ def _median_function(name: str, skips_nan: bool) -> Callable[..., Any]:
         middle = primitives.cast(primitives.where(count % 2 == 1, low, (low + high) / 2), dtype)
         return deliver((middle if skips_nan else _or_nan(middle, lines)).reshape(shape), out)
 
-    function.__name__ = function.__qualname__ = name
     return function
 
 
@@ -92,7 +91,6 @@ def _quantile_function(name: str, whole: int, skips_nan: bool) -> Callable[..., 
         message = f"q must be in the range [0, {whole}]"
         return deliver(primitives.require(is_valid, values, message), out)
 
-    function.__name__ = function.__qualname__ = name
     return function
 
 

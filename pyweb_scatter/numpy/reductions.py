@@ -9,10 +9,8 @@ from .. import primitives
 from ..array import DeviceArray
 from ..dtypes import DType, supported, widened
 from ..primitives import asarray, elementwise
-from .arguments import BOOL, INTP, Axes, along, axes_of, deliver, truth
+from .arguments import BOOL, FLOAT64, INTP, Axes, along, axes_of, deliver, mask_for, truth
 from .ufunc_methods import accumulate, reduce
-
-_FLOAT64 = np.dtype(np.float64)
 
 
 def sum(a: Any, axis: Axes = None, dtype: Any = None, *args: Any, **options: Any) -> Any:
@@ -32,24 +30,28 @@ def max(a: Any, axis: Axes = None, *args: Any, **options: Any) -> Any:
     return reduce(np.maximum, a, axis, None, *args, **options)
 
 
-def any(a: Any, axis: Axes = None, *, keepdims: bool = False, where: Any = True) -> Any:
-    return reduce(np.logical_or, a, axis, BOOL, keepdims=keepdims, where=where)
+def any(
+    a: Any, axis: Axes = None, out: Any = None, keepdims: bool = False, *, where: Any = True
+) -> Any:
+    return reduce(np.logical_or, a, axis, BOOL, out, keepdims, where=where)
 
 
-def all(a: Any, axis: Axes = None, *, keepdims: bool = False, where: Any = True) -> Any:
-    return reduce(np.logical_and, a, axis, BOOL, keepdims=keepdims, where=where)
+def all(
+    a: Any, axis: Axes = None, out: Any = None, keepdims: bool = False, *, where: Any = True
+) -> Any:
+    return reduce(np.logical_and, a, axis, BOOL, out, keepdims, where=where)
 
 
 def count_nonzero(a: Any, axis: Axes = None, *, keepdims: bool = False) -> Any:
     return reduce(np.add, truth(a), axis, INTP, keepdims=keepdims)
 
 
-def argmin(a: Any, axis: int | None = None, *, keepdims: bool = False) -> DeviceArray:
-    return _position("argmin", asarray(a), axis, keepdims)
+def argmin(a: Any, axis: int | None = None, out: Any = None, *, keepdims: bool = False) -> Any:
+    return deliver(_position("argmin", asarray(a), axis, keepdims), out)
 
 
-def argmax(a: Any, axis: int | None = None, *, keepdims: bool = False) -> DeviceArray:
-    return _position("argmax", asarray(a), axis, keepdims)
+def argmax(a: Any, axis: int | None = None, out: Any = None, *, keepdims: bool = False) -> Any:
+    return deliver(_position("argmax", asarray(a), axis, keepdims), out)
 
 
 def _position(op: str, x: DeviceArray, axis: int | None, keepdims: bool) -> DeviceArray:
@@ -59,12 +61,18 @@ def _position(op: str, x: DeviceArray, axis: int | None, keepdims: bool) -> Devi
 
 
 def mean(
-    a: Any, axis: Axes = None, dtype: Any = None, *, keepdims: bool = False, where: Any = True
-) -> DeviceArray:
+    a: Any,
+    axis: Axes = None,
+    dtype: Any = None,
+    out: Any = None,
+    keepdims: bool = False,
+    *,
+    where: Any = True,
+) -> Any:
     x = asarray(a)
     axes, wanted = axes_of(axis, x.ndim), _mean_dtype(x, dtype)
     total = reduce(np.add, x, axes, widened(wanted), keepdims=keepdims, where=where)
-    return _share(total, _count(x, axes, keepdims, where), wanted)
+    return deliver(_share(total, _count(x, axes, keepdims, where), wanted), out)
 
 
 def var(
@@ -109,14 +117,14 @@ def std(
 
 def _mean_dtype(x: DeviceArray, dtype: Any) -> DType:
     if dtype is None:
-        return x.dtype if x.dtype.kind in "fc" else _FLOAT64
+        return x.dtype if x.dtype.kind in "fc" else FLOAT64
     return supported(np.dtype(dtype), "dtype")
 
 
 def _count(x: DeviceArray, axes: tuple[int, ...], keepdims: bool, where: Any) -> Any:
     if where is True:
         return primitives.count(x, axes)
-    return count_nonzero(primitives.broadcast_to(where, x.shape), axes, keepdims=keepdims)
+    return count_nonzero(mask_for(x, where), axes, keepdims=keepdims)
 
 
 def _share(total: DeviceArray, count: Any, dtype: DType) -> DeviceArray:

@@ -1,5 +1,6 @@
 """Finding where values fall among sorted ones."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -25,9 +26,8 @@ def searchsorted(a: Any, v: Any, side: str = "left", sorter: Any = None) -> Devi
     if dtype.kind == "c":
         raise NotImplementedError
     side = choice(side, "side", ("left", "right"))
-    return primitives.search(
-        primitives.asarray(keys, dtype), primitives.asarray(needles, dtype), side
-    )
+    keys, needles = primitives.asarray(keys, dtype), primitives.asarray(needles, dtype)
+    return primitives.by_rows(lambda rows: primitives.search(keys, rows, side), needles)
 
 
 def digitize(x: Any, bins: Any, right: bool = False) -> DeviceArray:
@@ -59,12 +59,12 @@ def interp(
         xp, fp = primitives.take(xp, order, 0), primitives.take(fp, order, 0)
         xp = concatenate([xp[-1:] - period, xp, xp[:1] + period])
         fp = concatenate([fp[-1:], fp, fp[:1]])
-    y = fp[0] if len(xp) == 1 else _piecewise_linear(x, xp, fp)
+    y = fp[0] if len(xp) == 1 else primitives.by_rows(partial(_piecewise_linear, xp, fp), x)
     y = primitives.where(x < xp[0], fp[0] if left is None else left, y)
     return primitives.where(x > xp[-1], fp[-1] if right is None else right, y)
 
 
-def _piecewise_linear(x: DeviceArray, xp: DeviceArray, fp: DeviceArray) -> DeviceArray:
+def _piecewise_linear(xp: DeviceArray, fp: DeviceArray, x: DeviceArray) -> DeviceArray:
     """With NumPy's care that an infinite value spoils as few results as it can."""
     piece = primitives.search(xp[1:-1], x, "right")
     slopes = (fp[1:] - fp[:-1]) / (xp[1:] - xp[:-1])

@@ -116,14 +116,17 @@ def isin(
     if kind is not None:
         choice(kind, "kind", ("sort", "table"))
     x, members = primitives.asarray(element), ravel(test_elements)
-    if members.size <= _FEW:
-        found = (x[..., None] == members).any(-1)
-    elif np.promote_types(x.dtype, members.dtype).kind not in x.dtype.kind + members.dtype.kind:
-        raise NotImplementedError  # Only float64 holds both uint64 and int64, and it rounds them.
-    else:
-        members = sort(members)
-        found = primitives.take(members, searchsorted(members[:-1], x), 0) == x
+    found = primitives.by_rows(lambda rows: _is_among(rows, members), x)
     return ~found if invert else found
+
+
+def _is_among(x: DeviceArray, members: DeviceArray) -> Any:
+    if members.size <= _FEW:
+        return (x[..., None] == members).any(-1)
+    if np.promote_types(x.dtype, members.dtype).kind not in x.dtype.kind + members.dtype.kind:
+        raise NotImplementedError  # Only float64 holds both uint64 and int64, and it rounds them.
+    members = sort(members)
+    return primitives.take(members, searchsorted(members[:-1], x), 0) == x
 
 
 def union1d(ar1: Any, ar2: Any) -> Any:

@@ -183,7 +183,7 @@ def array_split(ary: Any, indices_or_sections: Any, axis: int = 0) -> list[Devic
             raise ValueError("number sections must be larger than 0.")
         each, extra = divmod(length, int(cuts))
         cuts = [k * each + min(k, extra) for k in range(1, int(cuts))]
-    before = (_ALL,) * (axis % x.ndim)
+    before = (_ALL,) * normalize_axis_index(axis, x.ndim)
     return [x[(*before, slice(*ends))] for ends in pairwise([0, *cuts, length])]
 
 

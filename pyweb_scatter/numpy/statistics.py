@@ -82,7 +82,7 @@ def corrcoef(x: Any, y: Any = None, rowvar: bool = True, *, dtype: Any = None) -
 
 def _lined_up(weights: Any, x: DeviceArray, axes: tuple[int, ...] | None) -> Any:
     """Weights that have only the `axes` of `x` get its others, of length 1."""
-    if weights.shape == x.shape:
+    if primitives.have_one_shape(weights, x):
         return weights
     if axes is None:
         raise TypeError("Axis must be specified when shapes of a and weights differ.")

@@ -13,17 +13,28 @@ from .. import primitives
 from ..array import DeviceArray
 from ..dtypes import DType, supported
 from ..primitives import asarray, elementwise, iota, take
-from .arguments import INTP, Axes, axes_of, deliver, destination, on_host, truth
+from .arguments import (
+    INTP,
+    Axes,
+    axes_of,
+    deliver,
+    destination,
+    is_on_gpu,
+    mask_for,
+    on_host,
+    truth,
+)
 from .joining import repeat
 
 _KERNELS = {"add", "multiply", "minimum", "maximum", "fmin", "fmax"}
 _KERNELS |= {"bitwise_and", "bitwise_or", "bitwise_xor"}
 _ON_BOOLS = {
-    **dict.fromkeys(["add", "logical_or", "bitwise_or", "fmax"], "maximum"),
-    **dict.fromkeys(["multiply", "logical_and", "bitwise_and", "fmin"], "minimum"),
+    **dict.fromkeys(["logical_or", "bitwise_or"], "add"),
+    **dict.fromkeys(["logical_and", "bitwise_and"], "multiply"),
     "logical_xor": "bitwise_xor",
 }
 _SCATTERS = {"add": "add", "multiply": "mul", "minimum": "min", "maximum": "max"}
+_SCATTERS_OF_BOOLS = {"add": "maximum", "fmax": "maximum", "multiply": "minimum", "fmin": "minimum"}
 _ASSOCIATIVE = {*_KERNELS, *_ON_BOOLS, "logaddexp", "logaddexp2", "hypot", "gcd", "lcm"}
 _LONGEST_CHAIN = 64
 """Steps that must be taken one after another are each a pass. More are left to NumPy."""
@@ -40,6 +51,10 @@ def reduce(
     initial: Any = _MISSING,
     where: Any = True,
 ) -> Any:
+    is_plain = axis is None and out is None and initial is _MISSING and where is True
+    if type(array) in (tuple, list) and is_plain and not (keepdims or is_on_gpu(array)):
+        # Like `np.sqrt(2)`, it is known on the host: `np.prod(shape)` must not wait.
+        return primitives.operand(ufunc.reduce(array, None, dtype))
     x, op = _prepared(ufunc, array, dtype, out)
     axes = axes_of(axis, x.ndim)
     has_initial = initial is not _MISSING and initial is not None
@@ -47,25 +62,24 @@ def reduce(
         if op not in _ASSOCIATIVE or (ufunc.identity is None and not has_initial):
             raise NotImplementedError
         neutral = initial if ufunc.identity is None else ufunc.reduce(np.empty(0, x.dtype))
-        x = primitives.where(primitives.broadcast_to(where, x.shape), x, asarray(neutral, x.dtype))
-    if op in _KERNELS and not has_initial:
-        result = primitives.reduce(op, x, axes, keepdims)
+        x = primitives.where(mask_for(x, where), x, asarray(neutral, x.dtype))
+    start = asarray(initial, x.dtype) if has_initial else None
+    if op in _KERNELS:
+        result = primitives.reduce(op, x, axes, keepdims, may_be_empty=has_initial)
+        result = elementwise(ufunc, start, result) if has_initial else result
         return result if out is None else deliver(result, out)
 
     shape = tuple(1 if k in axes else n for k, n in enumerate(x.shape) if keepdims or k not in axes)
-    start = asarray(initial, x.dtype) if has_initial else None
     if not prod(x.shape[k] for k in axes):
         start = ufunc.reduce(np.empty(0, x.dtype)) if start is None else start
-        return deliver(primitives.full(shape, start, x.dtype)[()], out)
-    if op in _KERNELS:
-        return deliver(elementwise(ufunc, start, primitives.reduce(op, x, axes, keepdims)), out)
+        return deliver(primitives.full(shape, start, x.dtype), out)
     if len(axes) > 1 and op not in _ASSOCIATIVE:
         raise ValueError(f"reduction operation {op!r} is not reorderable")
     others = [k for k in range(x.ndim) if k not in axes]
     rows = x.transpose([*axes, *others]).reshape(prod(x.shape[k] for k in axes), *shape)
     if start is not None:
         rows = primitives.concatenate([primitives.full((1, *shape), start), rows], 0)
-    return deliver(primitives.copy(_fold(ufunc, rows))[()], out)
+    return deliver(primitives.copy(_fold(ufunc, rows)), out)
 
 
 def accumulate(
@@ -99,7 +113,7 @@ def reduceat(
     ids = repeat(iota(starts.shape), lengths)
     ranks = iota(ids.shape) - take(primitives.asarray(ends - lengths, np.int32), ids, 0)
     rows = take(rows, take(primitives.asarray(starts, np.int32), ids, 0) + ranks, 0)
-    if op in _SCATTERS and (op == "add" or x.dtype.kind != "c"):
+    if op in _SCATTERS and (x.dtype.kind in "iuf" or (op, x.dtype.kind) == ("add", "c")):
         result = primitives.segment_reduce(rows, ids, len(starts), _SCATTERS[op])
     else:
         result = take(_running(ufunc, rows, ranks, int(lengths.max())), ends - 1, 0)
@@ -125,7 +139,7 @@ def _at_by_scatter(ufunc: np.ufunc, x: DeviceArray, key: Any, updates: DeviceArr
     """Does it with the scatter kernels, if the order of the updates cannot matter."""
     op, kind, given = ufunc.__name__, x.dtype.kind, updates.dtype.kind
     if kind == "b" and given == "b":
-        op = _ON_BOOLS.get(op, op)
+        op = _SCATTERS_OF_BOOLS.get(_ON_BOOLS.get(op, op), op)
     elif op in ("fmin", "fmax") and kind == "f":
         worst = np.inf if op == "fmin" else -np.inf
         best, seen = primitives.full(x.shape, worst, x.dtype), primitives.full(x.shape, False)

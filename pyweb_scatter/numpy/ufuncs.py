@@ -35,6 +35,9 @@ class Ufunc:
         self.reduceat = method("reduceat", ufunc_methods.reduceat)
         self.at = method("at", ufunc_methods.at)
 
+    __class__ = np.ufunc  # type: ignore[assignment]
+    """So that `isinstance` takes it for one."""
+
     def __call__(self, *args: Any, **options: Any) -> Any:
         return self._call(*args, **options)
 

@@ -69,6 +69,7 @@ def upload(array: NDArray[Any], dtype: DType, name: str, find_bounds: bool = Tru
     node = context.upload(array.view(dtype))
     if find_bounds and dtype.kind in "iu":
         node.bounds = bounds_on_host(array)
+        node.facts = {"extremes": node.bounds}
     return DeviceArray(node)
 
 

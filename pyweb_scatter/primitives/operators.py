@@ -12,6 +12,7 @@ from ..dtypes import DType
 from ..runtime.nodes import Node
 from .arithmetic import PYTHON_SCALARS, binary, elementwise, where
 from .indexing import getitem, setitem
+from .ownership import is_scalar
 from .writing import assign, overwritten
 
 _Operator = Callable[[DeviceArray, Any], Any]
@@ -91,9 +92,15 @@ def _by_numpy(ufunc: np.ufunc, other: Any, *args: Any) -> Any:
     if ufunc in (np.equal, np.not_equal) and (other is None or isinstance(other, str | bytes)):
         answer = ufunc is np.not_equal  # No number equals these.
         return where(args[0], answer, answer)
+    if ufunc is np.multiply and isinstance(other, list | tuple) and any(map(_is_count, args)):
+        return NotImplemented  # Python repeats the sequence, as it does for NumPy's integers.
     is_known = isinstance(other, _BUILT_IN) or hasattr(other, "__array__") or isawaitable(other)
     declines = getattr(other, "__array_ufunc__", True) is None
     return ufunc(*args) if is_known and not declines else NotImplemented
+
+
+def _is_count(x: Any) -> bool:
+    return is_scalar(x) and x.dtype.kind in "iu"
 
 
 @lru_cache(256)

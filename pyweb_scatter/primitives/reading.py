@@ -43,7 +43,10 @@ def kept_values(x: DeviceArray) -> NDArray[Any] | None:
 
 
 def extremes(x: DeviceArray, what: str, instead: str) -> tuple[int, int] | None:
-    """The least and the greatest of integers, or None if there are none. It waits once."""
+    """The least and the greatest of integers, or None if there are none. It waits at most once.
+
+    A least that is not negative may be given as 0.
+    """
     if not x.size:
         return None
     node = x._value()

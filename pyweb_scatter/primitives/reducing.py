@@ -24,16 +24,21 @@ _RANKED = {4: np.dtype(np.uint64), 8: np.dtype(np.complex128)}
 """What holds a sort key of that size beside a position."""
 
 
-def reduce(op: str, x: DeviceArray, axes: Shape, keepdims: bool = False) -> DeviceArray:
-    """`op` is a ufunc's name, or "argmin" or "argmax". A ufunc's result has the dtype of `x`."""
+def reduce(
+    op: str, x: DeviceArray, axes: Shape, keepdims: bool = False, may_be_empty: bool = False
+) -> DeviceArray:
+    """`op` is a ufunc's name, or "argmin" or "argmax". A ufunc's result has the dtype of `x`.
+
+    The minimum of no elements is an error, or else the dtype's greatest value if `may_be_empty`.
+    """
     if x.dtype.kind == "c" and op not in ("add", "multiply"):
         raise NotImplementedError
     selection = selection_in(x)
     if selection and not (op.startswith("arg") and 0 in axes):
-        return _reduce_selection(op, selection, axes, keepdims)
+        return _reduce_selection(op, selection, axes, keepdims, may_be_empty)
     shape = tuple([n for k, n in enumerate(x.shape) if k not in axes])
     if not prod([x.shape[k] for k in axes]):
-        if op in _NO_IDENTITY:
+        if op in _NO_IDENTITY and not may_be_empty:
             raise ValueError(_empty_message(op))
         result = snapshot(full(shape, identity_of(op, x.dtype), x.dtype))
     elif op.startswith("arg"):
@@ -60,15 +65,17 @@ def count(x: DeviceArray, axes: Shape) -> Any:
     return total if others == 1 else elementwise(np.multiply, total, others)
 
 
-def _reduce_selection(op: str, selection: Selection, axes: Shape, keepdims: bool) -> DeviceArray:
+def _reduce_selection(
+    op: str, selection: Selection, axes: Shape, keepdims: bool, may_be_empty: bool
+) -> DeviceArray:
     flags, values = selection.mask.flags, selection.values
     later = tuple([k + flags.ndim - 1 for k in axes if k])
     if 0 not in axes:
-        return selected(selection.mask, reduce(op, values, later, keepdims))
+        return selected(selection.mask, reduce(op, values, later, keepdims, may_be_empty))
     own, identity = tuple(range(flags.ndim)), constant(identity_of(op, values.dtype), values.dtype)
     terms = where(with_last_axes(flags, len(selection.last_axes)), values, identity)
-    result = reduce(op, terms, own + later)
-    if op in _NO_IDENTITY:
+    result = reduce(op, terms, own + later, may_be_empty=may_be_empty)
+    if op in _NO_IDENTITY and not may_be_empty:
         result = require(reduce("maximum", flags, own), result, _empty_message(op))
     return _with_axes(result, (1, *selection.last_axes), axes) if keepdims else result
 

@@ -23,7 +23,7 @@ from .gathering import Index, moves_of, places, position
 from .groupings import kept_grouping
 from .making import operand
 from .recording import INT32, INTP, constant, record_launch
-from .selections import full_values, selection_in, uncompacted
+from .selections import full_values, have_one_shape, selection_in
 from .views import spread, with_last_axes
 
 task_of = lru_cache(1024)(ScatterTask)
@@ -168,8 +168,7 @@ def bincount(
     """Counts as intp, or sums in the dtype of `weights`."""
     if weights is None:
         return operand(segment_reduce(constant(1, INT32), ids, length, strict=not drop), INTP)
-    are_alike = selection_in(ids) and selection_in(weights) and uncompacted([ids, weights])
-    if not are_alike and weights.shape != ids.shape:
+    if not have_one_shape(weights, ids):
         raise ValueError(f"weights has shape {weights.shape}; expected {ids.shape}")
     return segment_reduce(weights, ids, length, strict=not drop)
 

@@ -4,7 +4,7 @@ Element-wise work goes on over all of `x`, and reductions and scatters leave out
 the mask does. Anything else waits for their number, and moves them together.
 """
 
-from collections.abc import Coroutine, Sequence
+from collections.abc import Callable, Coroutine, Sequence
 from typing import Any, Protocol
 
 from numpy.typing import NDArray
@@ -83,7 +83,21 @@ def full_values(x: DeviceArray, flags: DeviceArray, ndim: int) -> DeviceArray | 
     if selection := selection_in(x):
         is_alike = selection.ndim == ndim and _same(selection.mask.flags._value(), flags._value())
         return selection.values if is_alike else None
-    return x if x.ndim < ndim else None
+    return x if x.ndim < ndim or (x.ndim == ndim and x.shape[0] == 1) else None
+
+
+def by_rows(function: Callable[[DeviceArray], DeviceArray], x: DeviceArray) -> DeviceArray:
+    """`function(x)`, for one that never fails, and treats the rows alike in any arrangement."""
+    selection = selection_in(x)
+    return selected(selection.mask, function(selection.values)) if selection else function(x)
+
+
+def have_one_shape(a: DeviceArray, b: DeviceArray) -> bool:
+    """It waits only if they are not selected by one mask."""
+    first, second = selection_in(a), selection_in(b)
+    if first and second and _same(first.mask.flags._value(), second.mask.flags._value()):
+        return first.last_axes == second.last_axes
+    return a.shape == b.shape
 
 
 def _same(a: Node, b: Node, depth: int = _DEEPEST) -> bool:

@@ -92,17 +92,6 @@ def part(x: DeviceArray, number: int) -> DeviceArray:
     return DeviceArray(None, view.restrided(view.shape, view.strides, number))
 
 
-def shares_base(a: DeviceArray, b: DeviceArray) -> bool:
-    """Whether they are views of one memory, and their ranges in it overlap."""
-    if a._node or b._node or a._view().memory is not b._view().memory:
-        return a is b
-    ends = []
-    for x in a, b:
-        low, high = reach(x._view().offset, x.shape, x._view().strides)
-        ends.append((low * x.itemsize, (high + 1) * x.itemsize))
-    return not (a.size and b.size) or (ends[0][0] < ends[1][1] and ends[1][0] < ends[0][1])
-
-
 @lru_cache(1024)
 def broadcast_strides(shape: Shape, strides: Shape, wanted: Shape) -> Shape:
     extra = len(wanted) - len(shape)

@@ -15,18 +15,13 @@ from numpy.typing import NDArray
 from .. import js_bridge
 from ..errors import BadValueError, WaitingWarning
 from ..planner.forms import check_size, is_dense
-from . import facts, session
+from . import elements, facts, session
 from .context import Context, address_of
-from .nodes import Node, constant_in, value_of_scalar
+from .nodes import Node, constant_in
 from .sites import users_frame
 
 READ_INSTEAD = "read a DeviceArray y with `await y.numpy()`"
 
-_NEIGHBOURHOOD_BYTES = 256 << 10
-"""Reading one element brings this many around it, which takes no longer."""
-_MOST_COPIED_BYTES = 64 << 20
-"""Reading one beyond those brings this many."""
-_COMPARISONS = {"less", "less_equal", "greater", "greater_equal", "equal", "not_equal"}
 _MANY_WAITS = 100
 _PAUSE_SECONDS = 0.1
 """Waits that are further apart are not what makes a program slow."""
@@ -71,14 +66,17 @@ def wait_for(
     _check_allowed(node)
     if not js_bridge.can_block():
         raise _cannot_wait(what, instead)
-    if not (node.shape or quiet) and (element := _element(node)) is not None:
+    if (
+        not (node.shape or quiet)
+        and (element := elements.value_of(node, _block_for_bytes)) is not None
+    ):
         return np.array(element)
     return _block(node, quiet)
 
 
 def keep_copy(node: Node, values: NDArray[Any]) -> None:
     """Notes the values that were uploaded, if they are few, so that they need no reading back."""
-    if node.home and values.nbytes <= _NEIGHBOURHOOD_BYTES:
+    if node.home and values.nbytes <= elements.NEIGHBOURHOOD_BYTES:
         facts.remember(node, "copy", (0, np.frombuffer(values.tobytes(), np.uint8)))
 
 
@@ -196,30 +194,9 @@ def _block(node: Node, quiet: bool = False) -> NDArray[Any]:
     return result
 
 
-def _element(node: Node) -> Any:
-    """For `x[i]` and `x[i] > c`: the value, from a copy of x that serves its neighbours too."""
-    if node.kind.op == "scalar":
-        return value_of_scalar(node)
-    if node.kind.op in _COMPARISONS:
-        if all(arg.words or _range_of(arg)[0] is not arg for arg in node.args):
-            values = map(
-                np.ndarray.astype, map(np.array, map(_element, node.args)), node.kind.detail
-            )
-            return getattr(np, node.kind.op)(*values)
-        return None
-    source, offset = _range_of(node)
-    if source is node:
-        return None
-    start, itemsize = offset * node.dtype.itemsize, node.dtype.itemsize
-    first, copy = facts.recall(source, "copy") or (0, np.empty(0, np.uint8))
-    if not first <= start < first + len(copy):
-        _count_wait()
-        size = _MOST_COPIED_BYTES if len(copy) else _NEIGHBOURHOOD_BYTES
-        first = start - start % size
-        copy = np.empty(min(size, prod(source.shape) * source.dtype.itemsize - first), np.uint8)
-        _Wait(source.home, _download(source, first, copy, False), None).block()
-        facts.remember(source, "copy", (first, copy))
-    return copy[start - first :][:itemsize].view(node.dtype)[0]
+def _block_for_bytes(source: Node, start: int, into: NDArray[np.uint8]) -> None:
+    _count_wait()
+    _Wait(source.home, _download(source, start, into, False), None).block()
 
 
 def _count_wait() -> None:

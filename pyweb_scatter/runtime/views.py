@@ -1,6 +1,8 @@
 """Memory that arrays share, and the views of it that they are."""
 
 from math import prod
+from typing import Any
+from weakref import ref
 
 from ..dtypes import DType, Shape
 from ..planner.forms import dense_strides, is_dense
@@ -11,10 +13,12 @@ from .nodes import Node, kind_of
 class Memory:
     """Its `node` has its elements as they are now. A write puts another in its place."""
 
-    __slots__ = ("__weakref__", "node")
+    __slots__ = ("__weakref__", "node", "owner")
 
     def __init__(self, node: Node) -> None:
         self.node = node
+        self.owner: ref[Any] | None = None
+        """The array that had these elements before there was a view of them."""
 
     @property
     def nbytes(self) -> int:

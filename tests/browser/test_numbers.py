@@ -203,8 +203,7 @@ async def test_floats_come_apart_and_step_exactly(dtype):
         "exponent": lambda np, x: np.frexp(x)[1],
         "fraction": lambda np, x: np.modf(x)[0],
     }
-    if hasattr(gpu.frexp, "_ufunc"):
-        await check_functions(parts, [a])
+    await check_functions(parts, [a])
 
 
 @pytest.mark.parametrize("dtype", ["float32", "float64"])

@@ -129,10 +129,10 @@ def _attempt(statement, names):
         return error
 
 
-async def _read(result):
+async def read_all(result):
     """Each DeviceArray in it as a NumPy array."""
     if isinstance(result, tuple | list):
-        return [await _read(part) for part in result]
+        return [await read_all(part) for part in result]
     assert not isinstance(result, numpy.ndarray | numpy.generic), "the result is not on the GPU"
     return await result.numpy() if isinstance(result, ps.DeviceArray) else result
 
@@ -168,12 +168,12 @@ async def _compare(statement, theirs, mine, match):
     if isinstance(got, Exception) and not isinstance(expected, Exception):
         raise got
     if not isinstance(expected, Exception):
-        assert_same(await _read(got), expected, match)
+        assert_same(await read_all(got), expected, match)
         return
     try:
         if isinstance(got, Exception):
             raise got
-        got = await _read(got)
+        got = await read_all(got)
         await ps.synchronize()
     except next(kind for kind in ERRORS if isinstance(expected, kind)):
         await _forget_failures()

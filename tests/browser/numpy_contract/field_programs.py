@@ -35,7 +35,7 @@ def pitch_tracking(np):
 def association_study(np):
     """Genetics: allele frequencies, kinship, haplotypes and the strongest markers."""
     rng = np.random.default_rng(3)
-    genotypes = rng.binomial(2, rng.uniform(0.1, 0.5, 40), (60, 40)).astype(np.int8)
+    genotypes = (rng.random((2, 60, 40)) < rng.uniform(0.1, 0.5, 40)).sum(0, np.int8)
     trait = genotypes[:, [4, 17]] @ np.array([0.8, -0.6]) + rng.normal(size=60)
     frequency = genotypes.mean(axis=0) / 2
     common = np.flatnonzero(np.minimum(frequency, 1 - frequency) > 0.15)

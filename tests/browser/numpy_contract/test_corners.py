@@ -30,7 +30,7 @@ def pytest_generate_tests(metafunc):
         return
     cases = {
         f"{name}{n}": line
-        for name in ("corners", "functions")
+        for name in ("corners", "functions", "idioms")
         for n, line in enumerate(Path(__file__).with_name(f"{name}.txt").read_text().split("\n"), 1)
         if line[:1] not in ("", "#")
     }

@@ -18,7 +18,7 @@ from pyweb_scatter.explanation import placeholder
 from . import field_programs, more_programs
 from .comparing import counting, where_python_cannot_wait
 
-WAITING = ["components", "zoom", "voxels"]
+WAITING = ["components", "voxels"]
 NOT_WAITING = [each.__name__ for each in programs.PROGRAMS if each.__name__ not in WAITING]
 SMALL = 1 / 256
 
@@ -40,7 +40,7 @@ def ours_and_numpys(name, scale):
 @pytest.mark.webgpu
 @pytest.mark.firefox
 @pytest.mark.parametrize("name", NOT_WAITING)
-async def test_seven_programs_need_no_read_and_no_jspi(name):
+async def test_eight_programs_need_no_read_and_no_jspi(name):
     await ps.init()
     run, expected = ours_and_numpys(name, SMALL)
     with ps.forbid_reads():
@@ -51,7 +51,7 @@ async def test_seven_programs_need_no_read_and_no_jspi(name):
 @pytest.mark.webgpu
 @pytest.mark.firefox
 @pytest.mark.parametrize("name", WAITING)
-async def test_three_programs_wait_a_few_times(name):
+async def test_two_programs_wait_a_few_times(name):
     await ps.init()
     run, expected = ours_and_numpys(name, SMALL)
     with pytest.raises(RuntimeError, match="must wait for the GPU"):

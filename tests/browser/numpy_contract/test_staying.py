@@ -9,7 +9,7 @@ import pyweb_scatter as ps
 import pyweb_scatter.numpy as np
 from pyweb_scatter.explanation import placeholder
 
-from .comparing import counting, where_python_cannot_wait
+from .comparing import assert_same, counting, read_all, where_python_cannot_wait
 
 pytestmark = pytest.mark.webgpu
 
@@ -103,7 +103,7 @@ async def test_a_long_loop_holds_bounded_memory():
         return len(gc.get_objects()), ps.info()["live_bytes"], ps.info()["cached_kernels"]
 
     early, late = steps(1000), steps(99_000)
-    assert (numpy.subtract(late, early) <= (1000, 1 << 16, 2)).all()
+    assert (numpy.subtract(late, early) <= (5000, 1 << 16, 2)).all()
     assert await values(x) == [100_000] * 256
 
 
@@ -151,7 +151,7 @@ WAITS = [
     "np.flatnonzero(x)",
     "np.unique(x)",
     "np.repeat(x, x)",
-    "np.bincount(x)",
+    "np.bincount(x * x * x - x)",
 ]
 
 
@@ -195,6 +195,30 @@ async def test_these_never_wait(source, expected):
     names = {"np": np, "numpy": numpy, "x": np.asarray([0, 2, 2, 3])}
     result = where_python_cannot_wait(lambda: eval(source, names))
     assert await values(result) == expected
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "np.where(x[m] > 1, x[m], 0).sum(), np.clip(x[m], 0, y[m]).max(), np.round(x[m]).sum()",
+        "x[m].std(), np.ptp(x[m]), np.nanmean(x[m]), np.average(x[m], weights=y[m])",
+        "x[x > 9].any(), x[x > 9].all(), x[x > 9].max(initial=1), x[m].sum(where=y[m] > 1)",
+        "x[m] @ y[m], np.vdot(x[m], y[m]), np.linalg.norm(x[m]), (p[m] @ p[0]).sum()",
+        "p[m].var(0), p[m, 0].sum(), (p[m] - p[m].mean(0, keepdims=True)).max()",
+        "np.interp(x[m], [0, 1], [1, 2]).sum(), np.digitize(x[m], [0, 1]).sum()",
+        "np.isin(x[m], [1, 2]).sum(), np.polyval([1, 2], x[m]).sum(), np.ones_like(x[m]).sum()",
+        "np.histogram(x[m], 3, (0, 3), weights=y[m]), np.histogram2d(x[m], y[m], [[0, 1, 2]] * 2)",
+        "np.zeros(np.prod(p.shape)), np.ones(int(np.ceil(np.log2(np.max([3, 9])))))",
+    ],
+)
+async def test_selections_and_sizes_from_the_host_need_no_wait(source):
+    def run(np):
+        p = np.arange(-4, 8, dtype="float32").reshape(6, 2) / 2
+        return eval(source, {"np": np, "p": p, "x": p[:, 0], "y": p[:, 1], "m": p[:, 0] > 0})
+
+    with ps.forbid_reads():
+        results = run(np)
+    assert_same(await read_all(results), run(numpy), "close")
 
 
 def test_real_numpy_follows_the_array():

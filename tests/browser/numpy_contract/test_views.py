@@ -33,5 +33,5 @@ def arguments(draw, index_shape, result_shape):
 
 @pytest.mark.parametrize("call", CALLS, ids=lambda call: call.partition("(")[0])
 def test_views_give_the_references_result(webgpu, rounds, call):
-    source = f"ps.{call}); ps.{call}, out=whole[row])"
+    source = f"whole = whole.astype(ps.{call}).dtype, copy=False); ps.{call}, out=whole[row])"
     check(webgpu, source, arguments(*CALLS[call]), EXAMPLES * rounds, "value")

@@ -1,0 +1,127 @@
+"""Each of NumPy's names is on the GPU, borrowed or NumPy's own, as the table in homes.py says."""
+
+import inspect
+import io
+import warnings
+from functools import reduce
+from importlib import import_module
+from pathlib import Path
+
+import numpy
+import pytest
+
+import pyweb_scatter as ps
+import pyweb_scatter.numpy as np
+from pyweb_scatter.numpy import homes
+
+from .comparing import agree, counting, where_python_cannot_wait
+
+
+def find(package, name):
+    return reduce(getattr, name.split("."), package)
+
+
+def public_names():
+    yield from numpy.__all__
+    for submodule in homes.SUBMODULES.split():
+        module = find(numpy, submodule)
+        names = getattr(module, "__all__", dir(module))
+        yield from (f"{submodule}.{name}" for name in names if not name.startswith("_"))
+
+
+def check_every_name():
+    for name in public_names():
+        with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+            numpys, ours = find(numpy, name), find(np, name)
+        assert (ours is numpys) == (homes.home_of(name, numpys) == "own"), name
+    assert homes.MODULE_OF.keys() <= set(public_names())
+
+
+def test_every_name_has_its_home():
+    check_every_name()
+
+
+@pytest.mark.webgpu
+def test_every_name_has_its_home_in_the_browsers_numpy():
+    check_every_name()
+
+
+def test_every_name_on_the_gpu_is_compared_with_numpys():
+    """But for the ufuncs, which test_numbers.py has, and the submodules, which have a file each."""
+    text = "".join(path.read_text("utf-8") for path in Path(__file__).parent.glob("*.*"))
+    names = [name for name, module in homes.MODULE_OF.items() if module != "ufuncs"]
+    assert [name for name in names if "." not in name and name not in text] == []
+
+
+def test_the_manual_lists_the_table():
+    manual = (Path(__file__).parents[3] / "docs" / "numpy-names.md").read_text("utf-8")
+    listed = manual.split("`")[1::2]
+    assert listed == [" ".join(names.split()) for names in homes.ON_THE_GPU.values()]
+
+
+def test_an_array_has_an_ndarrays_attributes_but_for_its_address():
+    missing = {name for name in dir(numpy.ndarray) if not hasattr(ps.DeviceArray, name)}
+    removed_in_numpy_2 = {"itemset", "newbyteorder", "ptp", "tostring"}
+    assert {name for name in missing if name[0] != "_"} - removed_in_numpy_2 == {"ctypes", "data"}
+
+
+@pytest.mark.parametrize("name", ["linalg", "lib.stride_tricks", "polynomial.legendre", "testing"])
+def test_submodules_import_as_numpys_do(name):
+    assert import_module(f"pyweb_scatter.numpy.{name}") is find(np, name)
+    assert import_module("pyweb_scatter.numpy.typing") is import_module("numpy.typing")
+
+
+def test_help_is_numpys_unless_there_is_more_to_say():
+    assert np.sum.__doc__ == numpy.sum.__doc__
+    assert "size" in inspect.signature(np.nonzero).parameters
+
+
+@pytest.mark.webgpu
+@pytest.mark.parametrize(
+    "source",
+    [
+        "np.polyfit(x, x * x, 2); np.linalg.eigvalsh(np.diag(x)); np.unwrap(x * 4); np.hanning(3)",
+        "np.vectorize(max)(x, 2); np.apply_along_axis(np.sum, 0, x[None]); np.r_['0,2', x, x]",
+        "np.pad(x, 1, 'median'); np.histogram(x, 'sturges'); np.pad(x, 1, 'no such mode')",
+        "np.choose([0, 1, 1, 0], [x, -x], x) is x; np.trim_zeros(x)[0] = 9; x.byteswap(True) is x",
+        "x.astype('>f4').tobytes(); x.astype(str).tolist(); np.where(x > 1, 'a', 'b').tolist()",
+        "w = np.array(['b', 'a', 'b', 'c']); w[x > 1].tolist(); w[np.argsort(-x)].tolist()",
+        "w = np.array(['b', 'a', 'b']); np.bincount(np.unique(w, return_inverse=True)[1])",
+        "w = np.zeros(4, 'f8,i4'); w['f0'] = -x; np.sort(w, order='f0').tolist(); w['f1'] + x",
+        "np.ma.masked_greater(x, 1).sum().item(); np.mean(np.ma.array(x, mask=x > 1)).item()",
+    ],
+)
+async def test_borrowed_calls_give_numpys_results_on_the_gpu(source):
+    await agree(f"x = np.arange(4.0); {source}", "close", may_borrow=True)
+
+
+@pytest.mark.webgpu
+def test_a_read_back_warns_once_for_each_line():
+    x = np.arange(4.0)
+    with warnings.catch_warnings(record=True, action="default") as caught:
+        for _ in range(3):
+            np.unwrap(x)
+            numpy.vander(x)
+    assert [(each.category, each.filename) for each in caught] == [
+        (ps.HostFallbackWarning, __file__)
+    ] * 2
+    assert [str(each.message).split()[0] for each in caught] == ["unwrap", "vander"]
+    assert caught[1].lineno == caught[0].lineno + 1
+
+
+@pytest.mark.webgpu
+def test_there_is_no_warning_without_a_read_or_for_an_export():
+    file = io.BytesIO()
+    with warnings.catch_warnings(action="error"):
+        with counting("reads") as reads:
+            window = np.hanning(5)
+        np.save(file, window)
+        file.seek(0)
+        np.testing.assert_array_equal(loaded := np.load(file), window)
+    assert (reads, type(window), type(loaded)) == ([0], ps.DeviceArray, ps.DeviceArray)
+
+
+@pytest.mark.webgpu
+def test_a_borrowed_call_where_python_cannot_wait_names_the_way_round():
+    with pytest.raises(RuntimeError, match=r"unwrap must wait.*await x.numpy\(\)"):
+        where_python_cannot_wait(lambda: np.unwrap(np.arange(4.0)))
