@@ -9,7 +9,7 @@ class Operation(NamedTuple):
     function: Callable[..., Any]
     dtype: str
     shapes: tuple[tuple[int, ...], ...]
-    """Of its inputs `a` and `b` at full size. They are uniform between 0 and 1."""
+    """Of its inputs `a` and `b` at full size. Real ones are uniform between 0 and 1."""
 
 
 def _axpy(np: Any, a: Any, b: Any) -> Any:

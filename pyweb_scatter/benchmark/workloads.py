@@ -65,8 +65,10 @@ def arrays(inputs: Inputs) -> dict[str, Array]:
 
 
 def fingerprint(inputs: Inputs) -> int:
+    """It ignores a float64's last bits, in which two builds of NumPy can differ."""
     samples = (x.ravel()[:: x.size // 4096 + 1] for x in arrays(inputs).values())
-    return zlib.crc32(b"".join(sample.tobytes() for sample in samples))
+    rounded = (x.astype(np.float32) if x.dtype == np.float64 else x for x in samples)
+    return zlib.crc32(b"".join(sample.tobytes() for sample in rounded))
 
 
 def _values(rng: np.random.Generator, shape: tuple[int, ...], dtype: str = "float32") -> Array:
@@ -172,6 +174,8 @@ def _operation(name: str, operation: operations.Operation) -> Workload:
             shape = [_scaled(n, scale ** (1 / long_axes)) if n >= 1024 else n for n in full]
             shape[-1] *= 2 if dtype.kind == "c" else 1
             inputs[key] = rng.random(shape, np.finfo(dtype).dtype).view(dtype)
+            if dtype.kind == "c":  # A mean would dwarf every other frequency.
+                inputs[key] -= 0.5 + 0.5j
         return inputs
 
     return Workload(name, "Operation", make, program=operation.function)

@@ -6,7 +6,7 @@ import os
 import sys
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager, ExitStack, nullcontext, suppress
+from contextlib import AbstractContextManager, ExitStack, closing, nullcontext, suppress
 from dataclasses import asdict, replace
 from itertools import chain
 from pathlib import Path
@@ -75,7 +75,7 @@ def bench(
         report = browser.call("benchmark.begin", settings.preset, [])
         _Run(report, settings, settings.select(patterns), peers, json_path).time_all(browser)
     print(render(report))
-    return any(
+    return "failure" in report or any(
         result["status"] in ("wrong", "failed", "unchecked")
         for row in report["workloads"]
         for name, result in row["results"].items()
@@ -130,9 +130,12 @@ class _Run:
         return nullcontext() if self._settings.hurried else self._turns.to_get_ready()
 
     def _time_ceilings(self, browser: runtime.Runtime) -> None:
-        with self._turns.to_time(rank=-1):
-            ceilings = browser.call("benchmark.ceilings", asdict(self._settings))
-        browser.close()
+        try:
+            with closing(browser), self._turns.to_time(rank=-1):
+                settings = asdict(self._settings)
+                ceilings = browser.call("benchmark.ceilings", settings, timeout=self._timeout)
+        except HostError as error:
+            ceilings = {"failure": reports.failure(error)["note"]}
         with self._saving:
             self._report |= ceilings
 
@@ -202,4 +205,6 @@ def _join(row: Row, theirs: Row, workload: Workload) -> None:
     row["results"] |= theirs["results"]
     if got and "samples" in theirs:
         problem = samples.difference(got, theirs["samples"], workload.tolerance)
-        ours |= {"status": "wrong", "note": problem} if problem else {"status": "ok"}
+        ours["status"] = "wrong" if problem else "ok"
+        if problem:
+            ours |= {"note": problem, "samples": got}

@@ -42,6 +42,8 @@ def render(report: Report) -> str:
     rates, overheads = report["rates"].items(), report["overheads"].items()
     parts.append(", ".join(f"{name} {rate:.4g} GB/s" for name, rate in rates))
     parts.append(", ".join(f"{name} {time:.3g}" for name, time in overheads))
+    if "failure" in report:
+        parts.append(f"The rates and fixed costs: {report['failure']}")
     parts += [note for row in report["workloads"] for note in _problems(row)]
     verdicts = [
         [

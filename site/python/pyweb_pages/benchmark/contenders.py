@@ -10,7 +10,6 @@ import numpy as np
 
 import pyweb_scatter as ps
 import pyweb_scatter.numpy as on_gpu
-from pyweb_scatter import js_bridge
 from pyweb_scatter.benchmark import baseline, samples, timing
 from pyweb_scatter.benchmark.workloads import (
     DAMPING,
@@ -27,8 +26,6 @@ from .meter import Meter, compute, node_under
 
 Times: TypeAlias = dict[str, float]
 """Milliseconds, by the name of the measure."""
-
-_THOSE_THAT_WAIT = ("program_components", "program_voxels", "mask_f32")
 
 
 class Unsupported(Exception):
@@ -239,14 +236,7 @@ class PageRank(Ours):
             self._read = [await (await _pagerank(**self._inputs)).numpy()]
 
 
-class _CannotWait(Contender):
-    async def time(self, least: float) -> Times:
-        raise Unsupported("it waits for the GPU, which needs a browser with JSPI")
-
-
 def ours(workload: Workload, inputs: Inputs, hurried: bool) -> dict[str, Contender]:
-    if workload.name in _THOSE_THAT_WAIT and not js_bridge.can_block():
-        return {"ours": _CannotWait()}
     if workload.op == "Program":
         kind = SampledProgram if workload.sampled else Program
         return {"ours": kind(workload, inputs, hurried)}

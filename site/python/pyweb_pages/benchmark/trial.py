@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 import pyweb_scatter as ps
+from pyweb_scatter import js_bridge
 from pyweb_scatter.benchmark import baseline, reports
 from pyweb_scatter.benchmark.captions import caption
 from pyweb_scatter.benchmark.reports import Row
@@ -79,25 +80,21 @@ class Trial:
 
     async def _time(self, name: str, contender: Contender) -> dict[str, Any]:
         try:
-            with warnings.catch_warnings():
-                warnings.simplefilter("always", ps.HostFallbackWarning)
-                warnings.showwarning = _refuse_fallback
+            with warnings.catch_warnings(action="ignore"):
+                warnings.simplefilter("error", ps.HostFallbackWarning)
                 times = await contender.time(self._settings.batch_seconds(self._workload))
             self._outputs[name] = await contender.results()
-        except (Unsupported, MemoryError) as error:
+        except (Unsupported, MemoryError, ps.HostFallbackWarning) as error:
             return {"status": "unsupported", "note": str(error)[:300]}
         except ps.DeviceLostError:
             raise
         except Exception as error:  # One contender's failure should not cost the whole run.
+            if type(error) is RuntimeError and not js_bridge.has_jspi():
+                return {"status": "unsupported", "note": "it waits for the GPU, which needs JSPI"}
             return reports.failure(error)
         finally:
             await contender.close()
         return times | {"status": "ok"}
-
-
-def _refuse_fallback(message: Any, category: type[Warning], *_: Any, **__: Any) -> None:
-    if category is ps.HostFallbackWarning:
-        raise message
 
 
 def _least_bytes(workload: Workload, inputs: Inputs) -> int | None:
