@@ -110,7 +110,8 @@ export class Program {
       if (passes.at(-1)?.watch === "both") ledger.foresee(inputs);
       const report = ledger.enter(inputs, outputs, roles, this.#resolve(step.site), step.fails);
       if (roles[0] === ROLES.continues) {
-        const bytes = 4 * Math.ceil(this.#resolve(step.sizes[0]) / 4);
+        // An array that failed for its size has a smaller block.
+        const bytes = Math.min(4 * Math.ceil(this.#resolve(step.sizes[0]) / 4), inputs[0].block.size);
         queue.add({ from: inputs[0].block, start: 0, to: outputs[0].block, at: 0, bytes });
       }
       const mayFail = step.mayFail || queue.hasDoubts;

@@ -164,7 +164,8 @@ def _range_of(node: Node) -> tuple[Node, int]:
     if node.kind.op == "view" and len(node.args) == 1:
         (source,), (offset, *rest) = node.args, node.numbers
         gets_buffer = source.buffer or source.kind.op in ("write", "overwrite", "kernel")
-        if gets_buffer and is_dense(node.shape, tuple(rest[len(node.shape) :])):
+        fits = prod(source.shape) * source.dtype.itemsize <= node.home.limits.buffer_bytes
+        if gets_buffer and fits and is_dense(node.shape, tuple(rest[len(node.shape) :])):
             return source, offset
     return node, 0
 

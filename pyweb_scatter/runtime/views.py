@@ -5,7 +5,7 @@ from typing import Any
 from weakref import ref
 
 from ..dtypes import DType, Shape
-from ..planner.forms import dense_strides, is_dense
+from ..planner.forms import check_size, dense_strides, is_dense
 from . import session
 from .nodes import Node, kind_of
 
@@ -151,6 +151,8 @@ class View:
             kind = kind_of("overwrite", old.dtype, in_place or self.is_shared)
             self.memory.node = context.record(kind, shape, (old, value))
         else:
+            if not old.buffer:
+                check_size(name, old.dtype, old.shape, context.limits)
             kind, numbers = (
                 kind_of("write", old.dtype, len(shape)),
                 (self.offset, *shape, *self.strides),
@@ -184,6 +186,7 @@ class ShiftedView(View):
 
     def write(self, value: Node, name: str = "the destination", in_place: bool = False) -> None:
         old = self.source(name)
+        check_size(name, old.dtype, old.shape, old.home.limits)
         # The positions are stored first, since they may be read from this very memory.
         known = [
             old.home.record(kind_of("store", x.dtype), (), (x.value(),)) for x, _ in self.shifts
