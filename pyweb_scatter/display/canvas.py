@@ -181,10 +181,11 @@ def points(
     view = dots.View(edges, (height, width), size)
     scale = colors.Scale(cmap, vmin, vmax)
     density = colors.Scale("magma" if cmap is None else cmap, 0, 1)
+    first_light = dots.light_of(color, scale)
 
-    def paint(positions: Any, color: Any = color) -> Any:
-        x, y = dots.coordinates(positions)
-        return dots.splat(x, y, color, view, density if color is None else scale)
+    def paint(positions: Any, color: Any = None) -> Any:
+        light = first_light if color is None else dots.light_of(color, scale)
+        return dots.splat(*dots.coordinates(positions), light, view, density)
 
     def locate(across: float, down: float, _: tuple[int, int]) -> tuple[Any, Any]:
         left, right, bottom, top = edges

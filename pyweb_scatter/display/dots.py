@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy
@@ -50,49 +51,69 @@ class View:
     size: int
     """The side of a point's square, in pixels."""
 
-    def pixels_under(self, x: Any, y: Any) -> Any:
-        """A row of flat indices for each point. Those outside are one past the last pixel."""
+    @cached_property
+    def background(self) -> Any:
+        """Opaque black."""
+        return np.asarray([0, 0, 0, 255], np.float32)
+
+    def pixels_under(self, x: Any, y: Any) -> tuple[Any, Any]:
+        """The rows and columns of each point, in the picture with a frame of one pixel.
+
+        What lies outside, or is NaN, falls on the frame.
+        """
         (left, right, bottom, top), (height, width) = self.extent, self.shape
-        column = ((x - left) * (width / (right - left)))[:, None]
-        row = ((top - y) * (height / (top - bottom)))[:, None]
+        across: Any = 1
+        down: Any = 1
         if self.size > 1:
-            offsets = numpy.indices((self.size, self.size), numpy.float32) - (self.size - 1) / 2
-            row, column = row + offsets[0].ravel(), column + offsets[1].ravel()
-        inside = (column >= 0) & (column < width) & (row >= 0) & (row < height)
-        flat = row.astype(np.int32) * width + column.astype(np.int32)
-        return np.where(inside, flat, height * width).clip(0, height * width)
+            offsets = numpy.indices((self.size,) * 2, numpy.float32) + (3 - self.size) / 2
+            (down, across), x, y = offsets.reshape(2, -1, 1), x[None], y[None]
+        column = (x - left) * (width / (right - left)) + across
+        row = (top - y) * (height / (top - bottom)) + down
+        return row.clip(0, height + 1).astype(np.int32), column.clip(0, width + 1).astype(np.int32)
 
 
-def splat(x: Any, y: Any, color: Any, view: View, scale: Scale) -> Any:
-    """With `m` points for each pixel, one that has `n` is `sqrt(n / (n + 8 m))` bright."""
-    pixel, area = view.pixels_under(x, y), math.prod(view.shape)
-    crowd = 8 * max(pixel.size, 1) / area
-    if color is None:
-        count = np.zeros(area + 1, np.int32)
+def splat(x: Any, y: Any, light: Any, view: View, density: Scale) -> Any:
+    """With `m` points for each pixel, one that has `n` is `sqrt(n / (n + 8 m))` bright.
+
+    `light` is from `light_of`. With None, `density` colours that brightness.
+    """
+    pixel, (height, width) = view.pixels_under(x, y), view.shape
+    crowd = 8 * max(pixel[0].size, 1) / (height * width)
+    if light is None:
+        count = np.zeros((height + 2, width + 2), np.int32)
         np.add.at(count, pixel, 1)
-        count = count[:area].reshape(view.shape).astype(np.float32)
-        return scale.pixels(np.sqrt(count / (count + crowd)))
+        count = count[1:-1, 1:-1].astype(np.float32)
+        return density.pixels(np.sqrt(count / (count + crowd)))
 
-    # Each point adds its red, green, blue and alpha, so a transparent one adds nothing.
-    shifts = np.arange(4, dtype=np.uint32) * 8
-    word = _pixels(color, x.size, scale)[:, None, None]
-    part = (word >> shifts & 255) * np.where(shifts < 24, word >> 24, 255) // 255
-    total = np.zeros((area + 1, 4), np.uint32 if x.size <= _MOST_IN_UINT32 else np.float32)
-    np.add.at(total, pixel, part.astype(total.dtype, copy=False))
-    total = total[:area].reshape(*view.shape, 4).astype(np.float32)
-    weight = np.maximum(total[..., 3:], 1)
-    return packed(total[..., :3] / np.sqrt(weight * (weight + 255 * crowd)))
-
-
-def _pixels(color: Any, count: int, scale: Scale) -> Any:
-    if isinstance(color, str | tuple):
-        return np.asarray(numpy.array(rgba(color), numpy.uint8).view(numpy.uint32))
-    color = real(color, "color")
-    if color.shape == (count,):
-        return scale.pixels(color) if count else np.zeros(0, np.uint32)
-    if color.shape not in ((count, 3), (count, 4)):
+    if light.ndim == 2 and len(light) != x.size:
         raise ValueError(
-            f"color has shape {color.shape}; expected a number or an RGB(A) row for each of the "
-            f"{count} points, or one colour as a tuple or '#rrggbb'"
+            f"color is for {len(light)} points; expected a number or an RGB(A) row for each of the "
+            f"{x.size} points, or one colour as a tuple or '#rrggbb'"
         )
+    dtype = np.uint32 if x.size <= _MOST_IN_UINT32 else np.float32
+    total = np.zeros((height + 2, width + 2, 4), dtype)
+    np.add.at(total, pixel, light.astype(dtype, copy=False))
+    total = total[1:-1, 1:-1].astype(np.float32)
+    weight = np.maximum(total[..., 3:], 1)
+    color = total * (255 / np.sqrt(weight * (weight + 255 * crowd)))
+    return np.maximum(color, view.background).astype(np.uint8).view(np.uint32)[..., 0]
+
+
+def light_of(color: Any, scale: Scale) -> Any:
+    """The red, green, blue and alpha that each point adds. A transparent one adds nothing."""
+    if color is None:
+        return None
+    shifts = np.arange(4, dtype=np.uint32) * 8
+    word = _pixels(color, scale)[..., None]
+    return (word >> shifts & 255) * np.where(shifts < 24, word >> 24, 255) // 255
+
+
+def _pixels(color: Any, scale: Scale) -> Any:
+    if isinstance(color, str | tuple):
+        return np.asarray(numpy.array(rgba(color), numpy.uint8).view(numpy.uint32).reshape(()))
+    color = real(color, "color")
+    if color.ndim == 1:
+        return scale.pixels(color) if color.size else np.zeros(0, np.uint32)
+    if color.shape[1:] not in ((3,), (4,)):
+        raise ValueError(f"color has shape {color.shape}; expected (n,), (n, 3) or (n, 4)")
     return packed(color)

@@ -27,7 +27,7 @@ def read(
 
 def glimpse(x: DeviceArray) -> Any:
     """A `GPUBuffer` that starts with its elements, for JavaScript to read from at once."""
-    return sharing.glimpse(x._readable())
+    return sharing.glimpse(x._view())
 
 
 def upload_and_keep(values: NDArray[Any]) -> DeviceArray:

@@ -42,9 +42,9 @@ class Recorder(Meter):
     def open(self, record: Record) -> None:
         self._end_lap()
         if not self._records:
+            self._hooks.callback(tracing.follow(self._move))
             self._hooks.callback(self._context.watch(self._note_origin))
             self._hooks.enter_context(self._connection.metered(self))
-            self._hooks.callback(tracing.follow(self._move))
         self._move(tracing.users_place(sys._getframe()))
         self._records.append(record)
 

@@ -30,8 +30,9 @@ def lend(view: View) -> Any:
     return connection.lend(memory.node.buffer.handle)
 
 
-def glimpse(node: Node) -> Any:
-    """Its buffer, which stays private: JavaScript may only read it, and only at once."""
+def glimpse(view: View) -> Any:
+    """A buffer that stays private: JavaScript may only read it, and only at once."""
+    node = view.memory.node if view.is_prefix else view.snapshot()
     node.home.flush(node)
     assert node.buffer
     return session.connection_of(node.home).glimpse(node.buffer.handle)

@@ -20,8 +20,9 @@ for _ in range(9):  # A node starts near its ancestors, in their colour.
 line = np.arange(GRID, dtype=np.float32) / 9
 blur = np.exp(-((line[:, None] - line) ** 2))
 slope = (line[:, None] - line) * blur / COUNT
+left, right = np.stack([slope, blur]), np.stack([blur, slope.T])
 edge = np.where(node % 2, node, node // 2 % HUBS)  # A dot is on an edge.
-along = rng.random((COUNT, 1), np.float32)
+other, along = parent[edge], rng.random((COUNT, 1), np.float32)
 
 colors = ["#29b6ff", "#b69dff", "#ff5c8a", "#ffc857", "#5fd99a"]
 view = {"extent": (-1, 1, -1, 1), "shape": (SIDE, SIDE), "vmin": 3, "vmax": 15}
@@ -32,10 +33,10 @@ while await canvas.frame():
     i, j = ((at + 1) * (GRID / 2)).astype(np.int32).clip(0, GRID - 1).T
     crowd = np.zeros((GRID, GRID), np.float32)
     np.add.at(crowd, (i, j), 1)
-    push = np.stack([slope @ crowd @ blur, blur @ crowd @ slope.T], -1)[i, j]
+    push = (left @ crowd @ right)[:, i, j].T
     if canvas.pointer:
         away = at - np.array(canvas.pointer, np.float32)
         push += away * np.exp(-20 * (away * away).sum(1, keepdims=True))
     speed = 0.93 * speed + 0.015 * pull / stiff + 0.045 * push - 0.00025 * at
     at = at + speed
-    canvas.draw(at[edge] + along * (at[parent[edge]] - at[edge]))
+    canvas.draw(at[edge] * along + at[other] * (1 - along))

@@ -65,6 +65,7 @@ async def test_colours_are_floats_to_1_or_integers_to_255():
     assert (pixels[..., 3] == 255).all()
 
 
+@pytest.mark.firefox
 async def test_points_are_a_histogram():
     rng = np.random.default_rng(2)
     xy = (rng.integers(-3, 19, (400, 2)) + 0.5).astype(np.float32)
@@ -88,6 +89,8 @@ async def test_a_few_points_are_large_and_all_in_view():
     rows, columns = np.nonzero((await canvas.numpy())[..., 1] > 200)
     assert len(rows) == 2 * 5 * 5
     assert columns[rows < 55].min() > 100 and columns[rows > 55].max() < 10
+    canvas.draw(np.float32([[0, 2]]), "#ff0000")
+    assert (await canvas.numpy()).max((0, 1)).astype(bool).tolist() == [True, False, False, True]
     canvas.draw(np.zeros((0, 2), np.float32))
     assert not (await canvas.numpy())[..., :3].any()
 

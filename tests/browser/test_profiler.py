@@ -40,6 +40,7 @@ async def test_transfers_waits_and_fallbacks():
     assert charged(profile, "fallbacks") == {"host": 1}
 
 
+@pytest.mark.firefox
 async def test_a_kernel_counts_for_its_own_line_however_late_it_runs():
     x = np.asarray(numpy.ones((300, 300), numpy.float32))
     _before = x @ x.T

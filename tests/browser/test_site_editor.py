@@ -9,6 +9,9 @@ from visiting import PHONE, cut_off, pixels_of, press, run, text_of
 
 IMPORT = "import pyweb_scatter.numpy as np\n"
 ON_NUMPY = "(np.__name__ == 'numpy')"
+OWN_PROFILE = (
+    "import pyweb_scatter as ps\nwith ps.profile() as p:\n    n = int(np.arange(9).sum())\nprint(p)"
+)
 
 
 @pytest.fixture(scope="module")
@@ -152,6 +155,7 @@ def test_a_picture_function_can_be_zoomed_or_animated(page):
         ("np.random.seed(1)\nprint(np.random.rand(3))", "#verdict", "identical"),
         ("import numpy\nnumpy.arange(3) + 1", "#on-cpu", "ran on the CPU"),
         ("np.linalg.eigvalsh(np.ones((2, 2)))", "#on-cpu", "Line 2 ran on the CPU"),
+        (OWN_PROFILE, "#printed", "n = int(np.arange(9).sum())"),
         ("1 +", "#program-error", "SyntaxError"),
         ("np.zeros(2)[5]", "#program-error", "line 2"),
         (f"assert {ON_NUMPY}", "#program-error", "On the GPU, but not on NumPy"),
