@@ -157,6 +157,9 @@ class Tuning:
     product_groups: int = 256
     """With fewer tiles than this, the depth is split among workgroups; with fewer than half, tiles
     are small. Matrices of 1024 x 1024 take 65 µs in large tiles and two parts, and 76 in small."""
+    product_work: int = 32 << 30
+    """A product is cut into launches of as much work as moving this many bytes. That is 7 ms, and
+    should leave a laptop's GPU well short of the two seconds that its driver allows."""
 
 
 current = Tuning()

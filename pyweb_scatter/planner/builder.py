@@ -53,6 +53,8 @@ class Builder:
         self.limits = limits
         self.tuning = tuning
         self.out_bytes = outputs.get("out", 0)
+        self.work = 0
+        """See `Plan`."""
         self._outputs = outputs
         self._guarded = guarded
         self._scratch: dict[str, int] = {}
@@ -171,7 +173,7 @@ class Builder:
         self.fill("moves/copy", nbytes // unit, unit, 1, {}, buffers={"out": name}, zeros=True)
 
     def finish(self, strategy: str) -> Plan:
-        return Plan(strategy, self._outputs, self._scratch, tuple(self._passes))
+        return Plan(strategy, self._outputs, self._scratch, tuple(self._passes), self.work)
 
     def _watch(self, address: Address | None, writes_output: bool) -> Watch:
         """What the next pass has to do with failures."""

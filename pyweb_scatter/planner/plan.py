@@ -54,6 +54,8 @@ class Plan(NamedTuple):
     scratch: dict[str, int]
     """Bytes by name. Scratch holds arbitrary bits when a plan starts."""
     passes: tuple[Pass, ...]
+    work: int = 0
+    """For a plan that computes far more than it moves: the bytes that would take as long."""
 
     def mapped(self, change: Callable[[Any], Any]) -> "Plan":
         """With `change(n)` for each of its sizes, grid extents and uniforms."""
@@ -65,4 +67,4 @@ class Plan(NamedTuple):
             x._replace(grid=(change(x.grid[0]), change(x.grid[1])), uniforms=each(x.uniforms))
             for x in self.passes
         )
-        return Plan(self.strategy, each(self.outputs), each(self.scratch), passes)
+        return Plan(self.strategy, each(self.outputs), each(self.scratch), passes, self.work)

@@ -4,15 +4,19 @@ from math import prod
 
 import numpy as np
 
+from .. import tuning
 from ..array import DeviceArray
 from ..dtypes import widened
 from ..planner.forms import MAX_COUNT
-from ..planner.strategies.product import product, suits_tiles
+from ..planner.strategies.product import product, suits_tiles, work_of
 from .arithmetic import binary, make_complex
-from .making import operand
+from .making import concatenate, operand
 from .recording import broadcast_shape, in_memory, launch
 from .reducing import reduce
 from .views import part, spread
+
+_WHOLE_TILES = 128
+"""The side of every kernel's tiles divides this."""
 
 
 def matmul(a: DeviceArray, b: DeviceArray) -> DeviceArray:
@@ -43,7 +47,23 @@ def _of_matrices(a: DeviceArray, b: DeviceArray) -> DeviceArray:
         return make_complex(real, binary(np.add, _of_matrices(p, s), _of_matrices(q, r)))
     # A kernel reads each element once for every tile that it touches.
     sides = [spread(in_memory(x), (*batch, *x.shape[-2:])) for x in (a, b)]
-    return launch(product, None, [((*batch, rows, columns), a.dtype)], *sides)[0]
+    return _in_pieces(sides[0], sides[1])
+
+
+def _in_pieces(a: DeviceArray, b: DeviceArray) -> DeviceArray:
+    """A driver resets a GPU that spends seconds on one launch, so a huge product takes several."""
+    shape = (*a.shape[:-1], b.shape[-1])
+    axis = shape.index(longest := max(shape))
+    pieces = -(-work_of(prod(shape) * a.shape[-1], a.dtype) // tuning.current.product_work)
+    length = -(-longest // pieces)
+    if axis >= len(shape) - 2:
+        length += -length % _WHOLE_TILES
+    if length >= longest:
+        return launch(product, None, [(shape, a.dtype)], a, b)[0]
+    keys = [(*[slice(None)] * axis, slice(k, k + length)) for k in range(0, longest, length)]
+    of_rows, of_columns = axis == len(shape) - 2, axis == len(shape) - 1
+    parts = [_in_pieces(a if of_columns else a[key], b if of_rows else b[key]) for key in keys]
+    return concatenate(parts, axis)
 
 
 def _sum_of_products(a: DeviceArray, b: DeviceArray, axis: int) -> DeviceArray:

@@ -69,6 +69,15 @@ async def test_a_submit_is_bounded_by_its_work():
         assert submits[1] >= 20
 
 
+async def test_the_work_of_a_product_is_in_its_terms():
+    async with own_device(TRAFFIC, batch_work=8 << 20, batch_ms=1e9) as seen:
+        x = ps.asarray(np.ones((112, 112)))
+        await (x @ x).numpy()
+        before = seen.submits
+        assert (await (x @ x @ x @ x @ x @ x @ x).numpy() == 112**6).all()
+        assert seen.submits - before >= 6
+
+
 async def test_python_waits_for_a_gpu_that_is_far_behind():
     async with own_device(TRAFFIC, batch_calls=1, work_in_flight=16 << 20) as seen:
         x = ps.asarray(np.zeros(1, np.int32))

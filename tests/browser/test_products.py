@@ -6,6 +6,7 @@ import numpy
 import pytest
 from samples import assert_matches, values
 
+import pyweb_scatter as ps
 import pyweb_scatter.numpy as np
 from pyweb_scatter import tuning
 
@@ -93,3 +94,13 @@ async def test_float64_in_fixed_point_overflows_and_underflows():
     ones = numpy.ones((8, 64))
     assert (await product_of(ones * 1e200, ones.T * -1e200) == -numpy.inf).all()
     assert (await product_of(ones * 2.0**-540, ones.T * 2.0**-540) == 5e-324).all()
+
+
+@pytest.mark.parametrize("shape", [(1, 300, 9), (1, 9, 300), (11, 9, 10), (1, 130, 131)])
+async def test_a_huge_product_takes_several_launches(shape):
+    rng, (batch, rows, columns) = numpy.random.default_rng(4), shape
+    a, b = (rng.integers(-9, 9, x, "int32") for x in ((batch, rows, 20), (20, columns)))
+    with tuning.override(product_work=1500):
+        plans = ps.explain(np.matmul, np.asarray(a), np.asarray(b)).plans
+        assert sum(plan.strategy == "product" for plan in plans) in (3, 4)
+        assert_matches(await product_of(a, b), a @ b)

@@ -34,11 +34,17 @@ def suits_tiles(rows: int, depth: int, columns: int) -> bool:
     return min(rows, columns) >= _LEAST_SIDE and depth > 1
 
 
+def work_of(terms: int, dtype: DType) -> int:
+    """About as many bytes as a GPU moves in the time that it takes over so many terms."""
+    return terms * 4 if dtype.itemsize == 8 else terms // 4
+
+
 def product(build: Builder, _: None, left: Expression, right: Expression) -> str:
     """Both operands have elements, the same batch axes, and one real dtype of 32 or 64 bits."""
     *batch, rows, depth = left.form.shape
     columns, dtype, rank = right.form.shape[-1], left.form.dtype, len(batch)
     batches, wanted_groups = prod(batch), build.tuning.product_groups
+    build.work = work_of(batches * rows * depth * columns, dtype)
 
     def tiles_of(tile: tuple[int, int]) -> int:
         return batches * ceil_div(rows, tile[0]) * ceil_div(columns, tile[1])
