@@ -116,7 +116,10 @@ def _sign_and_logarithm(a: DeviceArray) -> tuple[DeviceArray, DeviceArray]:
 
 
 def _checked(ok: DeviceArray, result: DeviceArray, message: str) -> DeviceArray:
-    """Programs catch this error around the call itself, so it waits where Python can."""
+    """Programs catch this error around the call itself, so it waits where Python can.
+
+    The read is quiet, as the advice for a loop that keeps waiting would not apply.
+    """
     if not primitives.can_wait():
         return primitives.require(ok, result, message, LinAlgError)
     if ok.size and not primitives.read(ok.all(), "linalg", quiet=True):

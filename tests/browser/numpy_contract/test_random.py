@@ -62,6 +62,11 @@ async def test_a_long_run_of_normals(dtype):
     )
 
 
+@pytest.mark.firefox
+async def test_millions_of_words_of_which_some_are_rejected():
+    await check("rng.integers(200, size=3_500_000, dtype='uint8')", "rng.random()")
+
+
 async def test_normal_takes_arrays():
     await check(
         "rng.normal(3, 2, n)",
@@ -162,9 +167,9 @@ async def test_a_bit_generator_that_others_hold_never_lags():
 async def test_a_generator_outlives_its_device():
     await ps.init()
     rng, theirs = np.random.default_rng(4), numpy.random.default_rng(4)
-    rng.standard_normal(MANY), theirs.standard_normal(MANY)
+    rng.integers(9, size=MANY), theirs.integers(9, size=MANY)
     await ps.init(device=await request_device())
-    await assert_same(rng.standard_normal(MANY), theirs.standard_normal(MANY), "the second draw")
+    await assert_same(rng.random(MANY), theirs.random(MANY), "the second draw")
 
 
 async def test_bad_arguments_draw_nothing():
