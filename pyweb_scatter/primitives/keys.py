@@ -17,6 +17,9 @@ from .checks import checked
 from .gathering import Index, position
 from .making import holds_arrays, operand
 
+_MOST_SLICES = 32
+_CONSTANTS = frozenset([int, NoneType, EllipsisType])
+_ITEMS = _CONSTANTS | {slice}
 _VALID = (
     "only integers, slices (`:`), ellipsis (`...`), numpy.newaxis (`None`) and integer or boolean "
     "arrays are valid indices"
@@ -45,7 +48,32 @@ class Key(NamedTuple):
 
 
 def sliced(view: View, items: tuple[Any, ...]) -> View | None:
-    """For a key of Python integers, slices, None and `...`. For any other, or a wrong one: None."""
+    """For a key of integers, slices, None and `...`. For any other, or a wrong one: None."""
+    for item in items:
+        if type(item) not in _ITEMS:  # To a dict, True and 1.0 would be the same as 1.
+            return _slice(view, items)
+    if (known := view.slices) is None:
+        known = view.slices = {}
+    try:
+        if found := known.get(items):
+            return found
+    except TypeError:  # A slice has an ndarray in it, or this is Python 3.11.
+        return _slice(view, items)
+    found = _slice(view, items)
+    if found and len(known) < _MOST_SLICES and _is_constant(items):
+        known[items] = found
+    return found
+
+
+def _is_constant(items: tuple[Any, ...]) -> bool:
+    for item in items:
+        parts = (item.start, item.stop, item.step) if type(item) is slice else (item,)
+        if not _CONSTANTS.issuperset(map(type, parts)):
+            return False
+    return True
+
+
+def _slice(view: View, items: tuple[Any, ...]) -> View | None:
     shape, strides = [*view.shape], [*view.strides]
     axis = further = 0
     try:
@@ -59,7 +87,7 @@ def sliced(view: View, items: tuple[Any, ...]) -> View | None:
                     shape[axis] = len(range(start, stop, step))
                     strides[axis] *= step if shape[axis] > 1 else 1
                 axis += 1
-            elif type(item) is int:
+            elif type(item) is int or isinstance(item, np.integer):
                 further += range(shape.pop(axis))[item] * strides.pop(axis)
             elif item is None:
                 shape.insert(axis, 1)
@@ -100,7 +128,7 @@ def parse(view: View, given: tuple[Any, ...]) -> Key:
         end = axis + (spare if item is ... else _axes_taken(item))
         own = View(view.memory, view.dtype, extents[axis:end], view.strides[axis:end], 0, False)
         if item is None or item is ... or type(item) is slice:
-            part = sliced(own, (item,))
+            part = _slice(own, (item,))
             assert part
             shape, strides = shape + part.shape, strides + part.strides
             view = view.moved(part.offset)

@@ -10,6 +10,7 @@ import numpy as np
 from ..array import DeviceArray
 from ..dtypes import DType
 from ..runtime.nodes import Node
+from ..runtime.views import View
 from .arithmetic import PYTHON_SCALARS, binary, elementwise, where
 from .indexing import getitem, setitem
 from .ownership import is_scalar
@@ -69,14 +70,16 @@ def _in_place(ufunc: np.ufunc) -> _Operator:
         if (result := forward(self, other)) is NotImplemented:
             return result
         new, old = result._node, self._node or self._source
-        if new and type(old) is Node and new.shape == old.shape and new.dtype is old.dtype:
-            self._node = overwritten(old, new)  # The short way.
-            return self
-        if result.dtype != self.dtype:
+        is_alike = new and type(old) in (Node, View) and new.shape == old.shape
+        if not (new and is_alike and new.dtype is old.dtype):
             _check_output(result.dtype, self.dtype)
-        if result.ndim != self.ndim:
-            raise ValueError(f"the result has shape {result.shape}; expected {self.shape}")
-        assign(self, result)
+            if result.ndim != self.ndim:
+                raise ValueError(f"the result has shape {result.shape}; expected {self.shape}")
+            assign(self, result)
+        elif type(old) is Node:
+            self._node = overwritten(old, new)
+        else:
+            self._view("the destination", writes=True).write(new)
         return self
 
     return method

@@ -34,7 +34,8 @@ def set_writeable(x: DeviceArray, is_writeable: bool) -> None:
     repeats = any(n > 1 and not step for n, step in zip(view.shape, view.strides, strict=True))
     if is_writeable and repeats and x.size:
         raise ValueError("a broadcast array cannot be made writeable; expected its copy()")
-    view.writeable = is_writeable
+    x._node, x._source = None, view.moved(0)  # Other arrays may have the same View.
+    x._source.writeable = is_writeable
 
 
 def footprints(a: DeviceArray, b: DeviceArray) -> tuple[NDArray[np.uint8], ...] | None:

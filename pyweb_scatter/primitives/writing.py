@@ -14,7 +14,8 @@ from .views import broadcast_strides, reshape, spread
 
 def assign(out: DeviceArray, value: Any, where: Any = None, name: str = "the destination") -> None:
     """`out[...] = value`, or only at the places `where` a mask is true."""
-    value = operand(value, out.dtype, "value")
+    if type(value) is not DeviceArray or value.dtype is not out.dtype:
+        value = operand(value, out.dtype, "value")
     if where is not None:
         value = choose(where, fitted(value, out.shape), out)
     selection = selection_in(out)  # Nothing else can refer to the elements of one.

@@ -4,6 +4,8 @@ from math import prod
 from typing import Any
 from weakref import WeakValueDictionary, finalize, ref
 
+import numpy as np
+
 from ..dtypes import DType, Shape
 from ..planner.forms import check_size, dense_strides
 from . import session
@@ -47,7 +49,7 @@ def borrow(buffer: Any, dtype: DType, shape: Shape) -> View:
         _share(memory)
     elif nbytes > prod(memory.node.shape) * memory.node.dtype.itemsize:
         assert memory.node.buffer
-        memory.node = stored(dtype, shape, memory.node.buffer, context)
+        memory.node = stored(np.dtype(np.uint8), (nbytes,), memory.node.buffer, context)
     return View(memory, dtype, shape, dense_strides(shape), 0, True)
 
 

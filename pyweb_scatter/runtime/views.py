@@ -7,7 +7,7 @@ from weakref import ref
 from ..dtypes import DType, Shape
 from ..planner.forms import check_size, dense_strides, is_dense
 from . import session
-from .nodes import Node, kind_of
+from .nodes import Kind, Node, kind_of
 
 
 class Memory:
@@ -32,7 +32,13 @@ class Memory:
 class View:
     """Elements of a memory, from `offset` on. That and the strides count elements of `dtype`."""
 
-    __slots__ = ("dtype", "memory", "offset", "shape", "strides", "writeable")
+    is_original = False
+    """Whether the memory was made for it."""
+    slices: dict[Any, "View"] | None = None
+    """Some of its own views, by their keys. A loop takes the same ones again and again."""
+    was_written = False
+    _recipe: tuple[Kind, Shape] | None = None
+    """The kind and the numbers of a node of its elements."""
     shifts: tuple[tuple["View", int], ...] = ()
     """See ShiftedView."""
 
@@ -55,7 +61,9 @@ class View:
     @classmethod
     def of(cls, node: Node) -> "View":
         """All of a new memory."""
-        return cls(Memory(node), node.dtype, node.shape, dense_strides(node.shape), 0, True)
+        view = cls(Memory(node), node.dtype, node.shape, dense_strides(node.shape), 0, True)
+        view.is_original = True
+        return view
 
     def resolved(self, name: str = "") -> "View":
         return self
@@ -95,11 +103,13 @@ class View:
     @property
     def is_prefix(self) -> bool:
         """Whether its elements lie in order at the start of the memory."""
-        return not self.offset and is_dense(self.shape, self.strides)
+        return self.is_original or (not self.offset and is_dense(self.shape, self.strides))
 
     @property
     def is_whole(self) -> bool:
         node = self.memory.node
+        if self.is_original and self.shape == node.shape:
+            return True
         return self.is_prefix and self.dtype == node.dtype and prod(self.shape) == prod(node.shape)
 
     @property
@@ -126,7 +136,11 @@ class View:
         """Its elements as they are now."""
         if self.memory.node.home is not session.active:
             session.admit(self.memory, name)
-        return self.laid_over(self.memory.node)
+        source = self.memory.node
+        if self._recipe:
+            node: Node = source.home.record(self._recipe[0], self.shape, (source,), self._recipe[1])
+            return node
+        return source if self.is_original and self.shape == source.shape else self.laid_over(source)
 
     def snapshot(self) -> Node:
         """The same for a read, which may be from a device that is no longer the current one."""
@@ -136,8 +150,9 @@ class View:
         shape, strides, dtype = self.shape, self.strides, self.dtype
         if shape == source.shape and dtype is source.dtype and self.is_prefix:
             return source
-        kind = kind_of("view", dtype, (len(shape), 1, 0))
-        node: Node = source.home.record(kind, shape, (source,), (self.offset, *shape, *strides))
+        kind, numbers = kind_of("view", dtype, (len(shape), 1, 0)), (self.offset, *shape, *strides)
+        self._recipe = kind, numbers
+        node: Node = source.home.record(kind, shape, (source,), numbers)
         return node
 
     def write(self, value: Node, name: str = "the destination", in_place: bool = False) -> None:
@@ -158,7 +173,10 @@ class View:
                 (self.offset, *shape, *self.strides),
             )
             self.memory.node = context.record(kind, old.shape, (old, value), numbers)
-            context.flush_soon()
+            # Where the place changes from step to step, a short program serves more of them.
+            if not self.was_written:
+                self.was_written = True
+                context.flush_soon()
 
 
 class ShiftedView(View):

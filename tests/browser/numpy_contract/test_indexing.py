@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from hypothesis.extra import numpy as hnp
 from ndindex import Tuple
 
-from .comparing import LAYOUTS, Operand
+from .comparing import LAYOUTS, Operand, agree
 from .drawing import (
     EVERY_DTYPE,
     REALS,
@@ -121,3 +121,17 @@ def overlapping_slices(draw):
 @pytest.mark.parametrize("source", ["a[s] = a[t]", "a[s] += a[t]", "a[s] = a[t] * a[s]"])
 def test_overlapping_views(webgpu, rounds, source):
     check(webgpu, source, overlapping_slices(), EXAMPLES // 4 * rounds)
+
+
+def test_keys_that_compare_equal_are_told_apart(webgpu):
+    webgpu.call(
+        agree,
+        """
+        x, n = np.arange(12).reshape(3, 4), np.asarray(1)
+        x[1], x[True], x[numpy.int8(1)], x[1, 0], x[True, False], x[1, True]
+        x[1.0]
+        x[:n]
+        n += 1
+        x[:n]
+        """,
+    )
