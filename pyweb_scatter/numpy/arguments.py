@@ -19,6 +19,7 @@ FLOAT64 = np.dtype(np.float64)
 INTP = np.dtype(np.intp)
 PYTHON_SCALARS = (int, float, complex)
 """These take the dtype of the array that they meet."""
+_ONE_ZERO = bytes(16)
 
 
 def axes_of(axis: Axes, ndim: int) -> Shape:
@@ -65,7 +66,7 @@ def common_dtype(*operands: Any) -> DType:
 
 def stand_in(x: DeviceArray) -> NDArray[Any]:
     """A host array of that shape and dtype, with no memory, to put questions to NumPy."""
-    return np.broadcast_to(np.zeros((), x.dtype), x.shape)
+    return np.ndarray(x.shape, x.dtype, _ONE_ZERO, 0, (0,) * x.ndim)
 
 
 def on_host(value: Any, what: str) -> Any:

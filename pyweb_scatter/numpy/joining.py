@@ -25,12 +25,14 @@ def concatenate(
     parts = _parts(arrays)
     if axis is None:
         parts, axis = [part.reshape(-1) for part in parts], 0
-    if not all(part.ndim for part in parts):
+    if not parts[0].ndim:
         raise ValueError("zero-dimensional arrays cannot be concatenated")
     axis = normalize_axis_index(axis, parts[0].ndim)
-    if len({(x.ndim, x.shape[:axis], x.shape[axis + 1 :]) for x in parts}) > 1:
-        shapes = list(dict.fromkeys(part.shape for part in parts))
+    shapes = list({part.shape: None for part in parts})
+    if len({(len(shape), shape[:axis], shape[axis + 1 :]) for shape in shapes}) > 1:
         raise ValueError(f"arrays has shapes {shapes}; expected them to differ only on axis {axis}")
+    if dtype is None and casting == "same_kind":
+        return primitives.concatenate(parts, axis)
     dtypes = {part.dtype for part in parts}
     wanted = np.result_type(*dtypes) if dtype is None else supported(np.dtype(dtype), "dtype")
     if not all(np.can_cast(given, wanted, casting) for given in dtypes):

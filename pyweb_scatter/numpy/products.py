@@ -10,7 +10,7 @@ from .. import primitives
 from ..array import DeviceArray
 from ..dtypes import Shape
 from .arguments import deliver, flattened
-from .shapes import diagonal, moveaxis, ravel
+from .shapes import diagonal, moveaxis
 
 
 def sum_of_products(a: DeviceArray, b: DeviceArray, axes: Shape) -> DeviceArray:
@@ -72,7 +72,7 @@ def inner(a: Any, b: Any, /) -> Any:
 
 
 def outer(a: Any, b: Any, out: Any = None) -> Any:
-    return deliver(ravel(a)[:, None] * ravel(b), out)
+    return deliver(flattened(a)[:, None] * flattened(b), out)
 
 
 def tensordot(a: Any, b: Any, axes: Any = 2) -> DeviceArray:

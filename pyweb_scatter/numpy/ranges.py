@@ -11,7 +11,7 @@ from ..array import DeviceArray
 from ..dtypes import supported, widened
 from ..inputs import choice, to_count, to_shape
 from ..primitives import asarray, elementwise, iota
-from .arguments import PYTHON_SCALARS, check_layout, common_dtype, on_host, operand
+from .arguments import INTP, PYTHON_SCALARS, check_layout, common_dtype, on_host, operand
 from .borrowing import or_borrowed
 from .joining import column_stack, concatenate, hstack, stack
 from .positions import nonzero
@@ -27,6 +27,8 @@ def arange(
         start, stop = None, start
     if stop is None:
         raise TypeError("arange() requires stop to be specified")
+    if type(stop) is int and 0 <= stop < 2**31 and start is step is dtype is None:
+        return asarray(iota((stop,)), INTP)
     given = [0 if start is None else start, stop, 1 if step is None else step]
     start, stop, step = bounds = on_host(given, "arange")
     if dtype is None:

@@ -8,9 +8,11 @@ import numpy as np
 from .. import primitives
 from ..array import DeviceArray
 from ..dtypes import DType, supported, widened
-from ..primitives import asarray, elementwise
+from ..primitives import asarray, elementwise, operand
 from .arguments import BOOL, FLOAT64, INTP, Axes, along, axes_of, deliver, mask_for, truth
 from .ufunc_methods import accumulate, reduce
+
+_FLOAT16 = np.dtype(np.float16)
 
 
 def sum(a: Any, axis: Axes = None, dtype: Any = None, *args: Any, **options: Any) -> Any:
@@ -109,10 +111,10 @@ def std(
 ) -> Any:
     """The other arguments are those of `var`."""
     x = asarray(a)
-    is_half = _mean_dtype(x, dtype) == np.float16  # Its variance may overflow.
+    is_half = _mean_dtype(x, dtype) == _FLOAT16  # Its variance may overflow.
     variance = var(x, axis, np.float32 if is_half else dtype, None, *args, **options)
     root = elementwise(np.sqrt, variance)
-    return deliver(root.astype(np.float16 if is_half else variance.dtype, copy=False), out)
+    return deliver(operand(root, _FLOAT16 if is_half else variance.dtype), out)
 
 
 def _mean_dtype(x: DeviceArray, dtype: Any) -> DType:
@@ -131,8 +133,7 @@ def _share(total: DeviceArray, count: Any, dtype: DType) -> DeviceArray:
     """`total / count` as `dtype`. A count that is an array does not widen the division."""
     if type(count) not in (int, float) and total.dtype.kind in "fc":
         count = asarray(count, np.finfo(total.dtype).dtype)
-    share = elementwise(np.divide, total, count)
-    return share if share.dtype == dtype else primitives.cast(share, dtype)
+    return operand(total / count, dtype)
 
 
 def cumsum(a: Any, axis: int | None = None, dtype: Any = None, out: Any = None) -> Any:

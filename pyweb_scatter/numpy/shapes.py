@@ -44,7 +44,9 @@ def _is_fortran(x: DeviceArray, order: Any) -> bool:
 
 def transpose(a: Any, axes: Any = None) -> DeviceArray:
     x = asarray(a)
-    order = range(x.ndim)[::-1] if axes is None else to_shape(axes, _ANY)
+    if axes is None:
+        return primitives.transpose(x, range(x.ndim)[::-1])
+    order = to_shape(axes, _ANY)
     if len(order) != x.ndim:
         raise ValueError(f"axes is {axes}; expected an order for {x.ndim} axes")
     return primitives.transpose(x, normalize_axis_tuple(order, x.ndim))
@@ -88,6 +90,9 @@ def squeeze(a: Any, axis: Axes = None) -> DeviceArray:
 
 def expand_dims(a: Any, axis: Any) -> DeviceArray:
     x = asarray(a)
+    if type(axis) is int:
+        k = normalize_axis_index(axis, x.ndim + 1)
+        return x[(_ALL,) * k + (None,)]
     return primitives.reshape(x, np.expand_dims(stand_in(x), axis).shape)
 
 

@@ -12,7 +12,7 @@ import numpy as np
 from .. import primitives
 from ..array import DeviceArray
 from ..dtypes import DType, supported
-from ..primitives import asarray, elementwise, iota, take
+from ..primitives import asarray, elementwise, iota, operand, take
 from .arguments import (
     INTP,
     Axes,
@@ -22,7 +22,6 @@ from .arguments import (
     is_on_gpu,
     mask_for,
     on_host,
-    truth,
 )
 from .joining import repeat
 
@@ -51,10 +50,22 @@ def reduce(
     initial: Any = _MISSING,
     where: Any = True,
 ) -> Any:
-    is_plain = axis is None and out is None and initial is _MISSING and where is True
-    if type(array) in (tuple, list) and is_plain and not (keepdims or is_on_gpu(array)):
+    is_plain = out is None and initial is _MISSING and where is True
+    if is_plain and type(array) is DeviceArray:
+        wanted, op = _loop(ufunc, array.dtype, None if dtype is None else np.dtype(dtype))
+        if op in _KERNELS:
+            return primitives.reduce(
+                op, operand(array, wanted), axes_of(axis, array.ndim), keepdims
+            )
+    elif (
+        is_plain
+        and axis is None
+        and not keepdims
+        and type(array) in (tuple, list)
+        and not is_on_gpu(array)
+    ):
         # Like `np.sqrt(2)`, it is known on the host: `np.prod(shape)` must not wait.
-        return primitives.operand(ufunc.reduce(array, None, dtype))
+        return operand(ufunc.reduce(array, None, dtype))
     x, op = _prepared(ufunc, array, dtype, out)
     axes = axes_of(axis, x.ndim)
     has_initial = initial is not _MISSING and initial is not None
@@ -124,15 +135,18 @@ def at(ufunc: np.ufunc, a: Any, indices: Any, b: Any = None, /) -> None:
     """`a[indices] = ufunc(a[indices], b)`, with each repeat of an index counted."""
     if ufunc.nout != 1 or ufunc.nin != (1 if b is None else 2):
         raise ValueError(f"{ufunc.__name__}.at needs one output and one array for each input")
-    with destination(a, "a") as x:
-        if b is None:
-            return _at_in_order(ufunc, x, indices, None)
-        is_whole = type(b) is int or (type(b) is float and b.is_integer() and abs(b) < 2**31)
-        if is_whole and x.dtype.kind == "f":
-            b = x.dtype.type(b)
-        updates = asarray(int(b) if is_whole and x.dtype.kind in "iu" else b)
-        if not _at_by_scatter(ufunc, x, indices, updates):
-            _at_in_order(ufunc, x, indices, updates)
+    if type(a) is not DeviceArray:
+        with destination(a, "a") as x:
+            return at(ufunc, x, indices, b)
+    if b is None:
+        return _at_in_order(ufunc, a, indices, None)
+    is_whole = type(b) is int or (type(b) is float and b.is_integer() and abs(b) < 2**31)
+    if is_whole and a.dtype.kind in "iuf":  # It needs no rounding, so any order will do.
+        updates = operand(b, a.dtype if a.dtype.kind == "f" else INTP if abs(b) < 2**31 else None)
+    else:
+        updates = operand(b)
+    if not _at_by_scatter(ufunc, a, indices, updates):
+        _at_in_order(ufunc, a, indices, updates)
 
 
 def _at_by_scatter(ufunc: np.ufunc, x: DeviceArray, key: Any, updates: DeviceArray) -> bool:
@@ -199,9 +213,7 @@ def _prepared(ufunc: np.ufunc, array: Any, dtype: Any, out: Any = None) -> tuple
     if out is not None and dtype is None:  # A wider `out` widens the running total.
         wanted = np.result_type(wanted, out[0] if isinstance(out, tuple) else out)
         wanted, op = _loop(ufunc, x.dtype, wanted)
-    if x.dtype != wanted:
-        x = truth(x) if wanted.kind == "b" else asarray(x, wanted)
-    return x, op
+    return asarray(x, wanted), op
 
 
 @lru_cache(512)

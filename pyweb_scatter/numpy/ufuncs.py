@@ -12,6 +12,7 @@ from . import ufunc_methods
 from .arguments import PYTHON_SCALARS, check_layout, destination, operand
 from .borrowing import PLAIN, is_foreign, or_borrowed
 
+_DIRECT = frozenset({DeviceArray, *PYTHON_SCALARS})
 _TWO_OUTPUTS: dict[np.ufunc, tuple[Any, Any]] = {
     np.divmod: (np.floor_divide, np.remainder),
     np.frexp: ("frexp_mantissa", "frexp_exponent"),
@@ -29,6 +30,12 @@ class Ufunc:
 
         self.__wrapped__, self.__doc__ = ufunc, ufunc.__doc__
         self._call = method("__call__", call)
+        is_simple = _is_numpys(ufunc) and ufunc.nout == 1
+        self._short_arity = ufunc.nin if is_simple else None
+        is_binary = ufunc.nin == 2 and ufunc is not np.power
+        self._short_way: Callable[..., Any] = (
+            primitives.binary if is_binary else primitives.elementwise
+        )
         self.outer = method("outer", _outer)
         self.reduce = method("reduce", ufunc_methods.reduce)
         self.accumulate = method("accumulate", ufunc_methods.accumulate)
@@ -39,6 +46,11 @@ class Ufunc:
     """So that `isinstance` takes it for one."""
 
     def __call__(self, *args: Any, **options: Any) -> Any:
+        if not options and len(args) == self._short_arity and _DIRECT.issuperset(map(type, args)):
+            try:
+                return self._short_way(self.__wrapped__, *args)
+            except (NotImplementedError, TypeError):
+                pass
         return self._call(*args, **options)
 
     def __getattr__(self, name: str) -> Any:
@@ -59,19 +71,27 @@ def wrap(ufunc: np.ufunc) -> Ufunc:
 def call(ufunc: np.ufunc, *args: Any, **options: Any) -> Any:
     if not PLAIN.issuperset(map(type, args)) and any(map(is_foreign, args)):
         raise NotImplementedError
-    _check_is_numpys(ufunc)
-    if not options and len(args) == ufunc.nin and ufunc.nout == 1:
-        return primitives.elementwise(ufunc, *args)
+    if not _is_numpys(ufunc):
+        raise NotImplementedError
     inputs, outputs = args[: ufunc.nin], args[ufunc.nin :]
     if outputs:
-        return _call_with_options(ufunc, inputs, out=outputs, **options)
+        if "out" in options:
+            raise TypeError("cannot specify 'out' as both a positional and keyword argument")
+        options["out"] = outputs[0] if len(outputs) == 1 else outputs
+    if len(inputs) == ufunc.nin and ufunc.nout == 1:
+        if not options:
+            return primitives.elementwise(ufunc, *inputs)
+        if len(options) == 1 and type(out := options.get("out")) is DeviceArray:
+            result = primitives.elementwise(ufunc, *inputs)
+            if result.dtype == out.dtype and result.ndim <= out.ndim:
+                primitives.assign(out, result)
+                return out
     return _call_with_options(ufunc, inputs, **options)
 
 
-def _check_is_numpys(ufunc: np.ufunc) -> None:
+def _is_numpys(ufunc: np.ufunc) -> bool:
     """SciPy's ufuncs come here too, and some have the same names as NumPy's."""
-    if ufunc.signature or vars(np).get(ufunc.__name__) is not ufunc:
-        raise NotImplementedError
+    return not ufunc.signature and vars(np).get(ufunc.__name__) is ufunc
 
 
 def _call_with_options(

@@ -6,7 +6,7 @@ work, unless it says that it waits. NotImplementedError means that the GPU lacks
 
 from ..runtime.reading import can_wait
 from . import operators as operators
-from .arithmetic import elementwise, make_complex, sort_key, where
+from .arithmetic import binary, elementwise, make_complex, sort_key, where
 from .checks import bounds, require
 from .gathering import take
 from .indexing import getitem, scatter_at, setitem
@@ -47,9 +47,9 @@ from .views import part, reinterpret, reshape, strided, transpose
 from .writing import assign
 
 __all__ = [
-    "adapter_of", "argsort", "asarray", "assign", "base_of", "become", "bincount", "bounds",
-    "broadcast_to", "by_rows", "can_print", "can_wait", "cast", "concatenate", "copy", "count",
-    "elementwise", "extremes", "footprints", "full", "getitem", "glimpse", "has_values",
+    "adapter_of", "argsort", "asarray", "assign", "base_of", "become", "binary", "bincount",
+    "bounds", "broadcast_to", "by_rows", "can_print", "can_wait", "cast", "concatenate", "copy",
+    "count", "elementwise", "extremes", "footprints", "full", "getitem", "glimpse", "has_values",
     "have_one_shape", "holds_arrays", "iota", "is_current", "is_scalar", "kept_values", "launch",
     "make_complex", "matmul", "nonzero", "operand", "part", "read", "reduce", "reinterpret",
     "require", "reshape", "scan", "scatter_at", "search", "segment_reduce", "set_writeable",

@@ -77,10 +77,17 @@ def binary(ufunc: Any, x: Any, y: Any) -> DeviceArray:
 
 
 def where(condition: Any, chosen: Any, other: Any) -> DeviceArray:
-    choices = [x if type(x) in PYTHON_SCALARS else operand(x) for x in (chosen, other)]
-    dtype = supported(np.result_type(*[getattr(x, "dtype", x) for x in choices]), "the result")
-    args = operand(condition, BOOL), *[operand(x, dtype) for x in choices]
-    return record_elementwise(kind_of("where", dtype), *args)
+    a: Any = chosen if type(chosen) in PYTHON_SCALARS else operand(chosen)
+    b: Any = other if type(other) in PYTHON_SCALARS else operand(other)
+    kind = _kind_of_choice(getattr(a, "dtype", a.__class__), getattr(b, "dtype", b.__class__))
+    dtype = kind.dtype
+    return record_elementwise(kind, operand(condition, BOOL), operand(a, dtype), operand(b, dtype))
+
+
+@lru_cache(512)
+def _kind_of_choice(*given: Any) -> Kind:
+    dtype = np.result_type(*[x() if isinstance(x, type) else x for x in given])
+    return kind_of("where", supported(dtype, "the result"))
 
 
 def make_complex(real: Any, imaginary: Any) -> DeviceArray:

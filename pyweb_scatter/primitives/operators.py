@@ -113,8 +113,8 @@ def _check_output(given: DType, wanted: DType) -> None:
 
 
 def _power(self: DeviceArray, exponent: Any) -> Any:
-    if type(exponent) is int and exponent == 2 and self.dtype.kind == "b":
-        return elementwise(np.square, self)  # int8, unlike `power`'s result.
+    if type(exponent) is int and exponent == 2:
+        return elementwise(np.square, self)  # As in NumPy. Of bools it is int8, unlike `power`.
     return _general_power(self, exponent)
 
 

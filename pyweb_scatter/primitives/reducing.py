@@ -1,5 +1,6 @@
 """Reductions along axes."""
 
+from functools import lru_cache
 from math import prod
 from typing import Any
 
@@ -9,7 +10,7 @@ from ..array import DeviceArray
 from ..dtypes import DType, Shape, widened
 from ..planner.expression import Reduction
 from ..planner.registers import identity_of
-from ..runtime.nodes import kind_of
+from ..runtime.nodes import Kind, kind_of
 from .arithmetic import elementwise, sort_key, where
 from .checks import require
 from .making import full, iota, operand, snapshot
@@ -36,21 +37,30 @@ def reduce(
     selection = selection_in(x)
     if selection and not (op.startswith("arg") and 0 in axes):
         return _reduce_selection(op, selection, axes, keepdims, may_be_empty)
-    shape = tuple([n for k, n in enumerate(x.shape) if k not in axes])
-    if not prod([x.shape[k] for k in axes]):
+    node = x._value()
+    shape, is_empty, kind = _form_of(op, node.dtype, node.shape, axes)
+    if is_empty:
         if op in _NO_IDENTITY and not may_be_empty:
             raise ValueError(_empty_message(op))
         result = snapshot(full(shape, identity_of(op, x.dtype), x.dtype))
     elif op.startswith("arg"):
-        result = _position_of_least(_keys(op, x), axes, shape)
-    else:
-        wide = widened(x.dtype)
-        detail = Reduction(ON_BOOLS.get(op, op) if x.dtype.kind == "b" else op, axes)
-        total = (
-            record("reduce", wide, shape, operand(x, wide), detail=detail) if axes else snapshot(x)
+        result = _position_of_least(_keys(op, DeviceArray(node)), axes, shape)
+    elif axes:
+        terms = (
+            node if kind.dtype is node.dtype else operand(DeviceArray(node), kind.dtype)._value()
         )
-        result = operand(total, x.dtype)
+        result = operand(DeviceArray(terms.home.record(kind, shape, (terms,))), node.dtype)
+    else:
+        result = snapshot(x)
     return _with_axes(result, x.shape, axes) if keepdims and axes else result
+
+
+@lru_cache(1024)
+def _form_of(op: str, dtype: DType, shape: Shape, axes: Shape) -> tuple[Shape, bool, Kind]:
+    """The result's shape, whether its elements have no terms, and the kind of a ufunc's node."""
+    detail = Reduction(ON_BOOLS.get(op, op) if dtype.kind == "b" else op, axes)
+    rest = tuple(n for k, n in enumerate(shape) if k not in axes)
+    return rest, not prod(shape[k] for k in axes), kind_of("reduce", widened(dtype), detail)
 
 
 def count(x: DeviceArray, axes: Shape) -> Any:
