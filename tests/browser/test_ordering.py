@@ -36,6 +36,14 @@ async def test_long_lines_with_and_without_subgroups(dtype, least_subgroup):
             await assert_sorts(values(rng, shape, dtype))
 
 
+async def test_a_sort_leaves_its_input_as_it_was():
+    x = numpy.random.default_rng(4).random(5000, "float32")
+    on_gpu = np.asarray(x)
+    assert_matches(await np.sort(on_gpu).numpy(), numpy.sort(x))
+    assert_matches(await np.sort(-on_gpu[1:]).numpy(), numpy.sort(-x[1:]))
+    assert_matches(await on_gpu.numpy(), x)
+
+
 @pytest.mark.parametrize("share", [0.01, 0.5, 1])
 async def test_compaction_across_tiles(share):
     x = numpy.random.default_rng(2).random(3 * 8192 + 33, "float32")

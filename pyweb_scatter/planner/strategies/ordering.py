@@ -21,7 +21,7 @@ def sort(build: Builder, key_bits: int, values: Expression) -> str:
         build,
         _lines_and_rows(values),
         key_bits,
-        [_source("value(line, row)", values)],
+        values.detail if values.op == "load" else [_source("value(line, row)", values)],
         "out",
         entry_words=dtype.itemsize // 4,
         key=f"current_word({key})" if dtype.itemsize == 8 else key,

@@ -89,7 +89,7 @@ def radix_sort(
     build: Builder,
     shape: tuple[int, int],
     key_bits: int,
-    sources: list[Source],
+    sources: list[Source] | str,
     into: str,
     *,
     entry_words: int = 2,
@@ -99,6 +99,7 @@ def radix_sort(
     """Sorts each line of entries, of which there are `shape`, by the low bits of their `key`.
 
     The first of `sources` makes the entries. A second makes them anew for the key's high word.
+    In their place may be the name of a buffer that holds the entries already.
     """
     lines, rows = shape
     if not lines * rows:
@@ -120,11 +121,12 @@ def radix_sort(
 
     context: dict[str, Any] = {"radix": 1 << most_bits, "entry_words": entry_words}
     context |= {"key": key, "drops": drops}
-    makers = dict(zip((0, 32), sources, strict=False))
+    makers = {} if isinstance(sources, str) else dict(zip((0, 32), sources, strict=False))
     held, target = ("spare", into) if len(shifts) % 2 else (into, "spare")
     for shift in shifts:
         round_ = first._replace(shift=shift)
-        reads, buffers = {"entries": "Entry"}, {"entries": held, "placed": target}
+        given = sources if isinstance(sources, str) and not shift else held
+        reads, buffers = {"entries": "Entry"}, {"entries": given, "placed": target}
         if shift in makers:
             count_digits(build, round_, makers[shift], into=held, **context)
         else:
