@@ -27,6 +27,7 @@ from .runtime import session
 
 Given: TypeAlias = DeviceArray | NDArray[Any]
 
+_INT64 = np.dtype(np.int64)
 _LARGE_SIZE = 1 << 18
 
 
@@ -75,25 +76,25 @@ def check_call(
     old: Given | None = None,
 ) -> None:
     """All must fit the device. `out` may be none of the `arguments`, except once as `old`."""
-    limits = session.current().limits
+    context = session.current()
     for name, x in arguments.items():
         if type(x) is not DeviceArray:
-            check_size(name, x.dtype if x.dtype != object else np.dtype(np.int64), x.shape, limits)
-        elif x._node is None or x._node.home is not session.active:
+            check_size(name, x.dtype if x.dtype != object else _INT64, x.shape, context.limits)
+            check_size("the result", dtype, shape, context.limits)
+        elif not (x._node and x._node.home is context):
             x._view(name).source(name)
-    check_size("the result", dtype, shape, limits)
     if out is None:
         return
     if not isinstance(out, DeviceArray):
         raise TypeError(f"out is a {type(out).__name__}; expected a DeviceArray")
     target = out._view("out", writes=True)
-    if out.dtype != dtype:
+    if target.dtype != dtype:
         raise TypeError(f"out has dtype {out.dtype}; expected {dtype}")
-    if out.shape != shape:
+    if target.shape != shape:
         raise ValueError(f"out has shape {out.shape}; expected {shape}")
     for name, x in arguments.items():
         if type(x) is DeviceArray and x._source and (view := x._view()).memory is target.memory:
-            if x is old and view.coincides(target):
+            if x is old and (x is out or view.coincides(target)):
                 old = None
             elif view.is_whole and target.is_whole:
                 raise ValueError(f"out shares its memory with {name}; expected a separate array")
@@ -117,7 +118,7 @@ def queued(result: DeviceArray) -> DeviceArray:
     node = result._node or result._source.memory.node
     if result._node:  # An `out` that is owed could not be written to in place again.
         context.owe(node)
-    if any(prod(x.shape) >= _LARGE_SIZE for x in (node, *node.args)):
+    if max(prod(node.shape), prod(node.args[0].shape) if node.args else 0) >= _LARGE_SIZE:
         context.flush_soon()
     return result
 
@@ -134,16 +135,13 @@ def scatter(
     """`arguments` are the data, indices and updates, by the names that the caller knows."""
     (data_name, data), (indices_name, indices), (updates_name, updates) = arguments.items()
     strict, wraps = inputs.bounds_rule(out_of_bounds)
-    check_reduction(inputs.choice(reduction, "reduction", REDUCTIONS), data.dtype)
-    check_call(data.shape, data.dtype, arguments, out, old=data)
+    dtype = data.dtype
+    check_reduction(inputs.choice(reduction, "reduction", REDUCTIONS), dtype)
+    check_call(data.shape, dtype, arguments, out, old=data)
     indices, strict = indices_on_gpu(indices, indices_name, rows, strict, wraps)
-    data = operand(data, None, data_name)
-    updates, lookup = operand(updates, data.dtype, updates_name), lookup_of(rows, strict, wraps)
-    return queued(
-        scatter_rows(
-            lookup, indices, updates, reduction, data, out, bool(deterministic), bool(unique)
-        )
-    )
+    old, lookup = operand(data, None, data_name), lookup_of(rows, strict, wraps)
+    terms, options = operand(updates, dtype, updates_name), (bool(deterministic), bool(unique))
+    return queued(scatter_rows(lookup, indices, terms, reduction, old, out, *options))
 
 
 def gather(
@@ -158,28 +156,27 @@ def gather(
     strict, wraps = inputs.bounds_rule(out_of_bounds)
     check_call(rows.shape, data.dtype, {"data": data, "indices": indices}, out)
     indices, is_unchecked = indices_on_gpu(indices, "indices", rows, strict, wraps)
-    view, first, rank = operand(data, None, "data")._view("data"), rows.first_axis, len(rows.shape)
+    view, first = operand(data, None, "data")._view("data"), rows.first_axis
     end = first + len(rows.axes)
-    last_axes = 0 if style == "elements" else view.ndim - end
-    later = view.strides[end:]
-    strides = view.strides[:first] + (0,) * (rank - first - len(later)) + later
-    columns = [indices[..., k] for k in range(end - first)] if style == "tuples" else [indices]
-    picks = list(map(Index, columns, view.shape[first:end], view.strides[first:end]))
-    if is_unchecked and rows.rows:
-        picks = [
-            Index(checked(x.values, x.size, k), x.size, x.stride)
-            for k, x in enumerate(picks, first)
-        ]
-    risky = (
-        []
-        if strict
-        else [k for k, x in enumerate(picks) if not are_in_range(x.values, x.size, wraps)]
-    )
+    columns = [indices]
+    if style == "tuples":
+        columns = [indices[..., k] for k in range(end - first)]
+    picks = []
+    for axis, column in enumerate(columns, first):
+        size = view.shape[axis]
+        sound = checked(column, size, axis) if is_unchecked and rows.rows else column
+        picks.append(Index(sound, size, view.strides[axis]))
+
+    before, after = view.strides[:first], view.strides[end:]
+    strides = before + (0,) * (len(rows.shape) - first - len(after)) + after
+    last_axes = 0 if style == "elements" else len(after)
     result = gathering.gather(view, rows.shape, strides, picks, last_axes)
-    for k in risky:
-        is_inside = with_last_axes(position(picks[k], wraps) >= 0, last_axes)
-        result = where(is_inside, result, constant(0, data.dtype))
+    for pick in () if strict else picks:
+        if not are_in_range(pick.values, pick.size, wraps):
+            is_inside = with_last_axes(position(pick, wraps) >= 0, last_axes)
+            result = where(is_inside, result, constant(0, data.dtype))
     if out is None:
+        check_size("the result", view.dtype, rows.shape, session.current().limits)
         return queued(record("store", data.dtype, rows.shape, result))
     out._view("out").write(result._value(), "out", in_place=True)
     return queued(out)

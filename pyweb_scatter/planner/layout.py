@@ -8,7 +8,7 @@ addresses one slot. A row's number is split into coordinates along `dims`, and t
 """
 
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from math import prod
 from typing import NamedTuple
 
@@ -43,7 +43,11 @@ class Layout:
     window: str = ""
     """If "linear" or "circular", the last coordinate is added to the index."""
 
-    @property
+    @cached_property
+    def shortest_axis(self) -> int:
+        return min((axis.size for axis in self.axes), default=0)
+
+    @cached_property
     def rows(self) -> int:
         return prod(dim.extent for dim in self.dims)
 

@@ -12,6 +12,7 @@ from ..compiler.graph import Launch
 from ..dtypes import DType, Shape
 from ..planner.call import Strategy
 from ..planner.forms import broadcast, check_count, check_size, form_of
+from ..planner.plan import Limits
 from ..runtime import session
 from ..runtime.nodes import Kind, Node, kind_of, scalar
 from .selections import Selection, selected, uncompacted
@@ -91,20 +92,31 @@ def record_launch(
     *,
     checks: bool = False,
     role: str = "",
-    target: DeviceArray | None = None,
+    target: Node | None = None,
 ) -> Node:
     """See `Launch` for the keywords. With a `target`, the node is that array's next value."""
-    context = session.current()
-    for shape, dtype in results:
-        check_size("the result", dtype, shape, context.limits)
-    nodes = [x._value() for x in (*operands, *buffers.values(), *([site()] if checks else []))]
-    forms = tuple([form_of(dtype, shape) for shape, dtype in results])
-    shapes = tuple([x.shape for x in nodes[: len(operands)]])
-    call = Launch(strategy, task, forms, shapes, tuple(buffers), tuning.current, checks, role)
-    if target is not None:
-        nodes.append(target._value())
-    like = nodes[-1] if role else forms[0]
-    node = context.record(kind_of("kernel", like.dtype, call), like.shape, tuple(nodes))
+    context, nodes, shapes = session.current(), [], []
+    for x in operands:
+        nodes.append(node := x._value())
+        shapes.append(node.shape)
+    for x in buffers.values():
+        nodes.append(x._value())
+    if checks:
+        nodes.append(site()._value())
+    call = strategy, task, tuple(results), tuple(shapes), tuple(buffers), tuning.current
+    like = target or form_of(results[0][1], results[0][0])
+    kind = _kernel_kind(context.limits, like.dtype, *call, checks, role)
+    node = context.record(kind, like.shape, (*nodes, target) if target else tuple(nodes))
     if checks:
         context.owe(node)
     return node
+
+
+@lru_cache(1024)
+def _kernel_kind(limits: Limits, dtype: DType, *fields: Any) -> Kind:
+    """`fields` are those of a Launch, but with a shape and a dtype for each result."""
+    call = Launch(*fields)
+    forms = tuple([form_of(dtype, shape) for shape, dtype in fields[2]])
+    for form in forms:
+        check_size("the result", form.dtype, form.shape, limits)
+    return kind_of("kernel", dtype, call._replace(results=forms))

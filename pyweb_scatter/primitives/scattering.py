@@ -55,8 +55,7 @@ def scatter_rows(
 ) -> DeviceArray:
     """Every scatter comes here. It starts from the `old` values, or from none for a shape."""
     rows, strict, wraps = lookup
-    shortest = min([axis.size for axis in rows.axes], default=0)
-    if strict and not rows.window and are_in_range(indices, shortest, wraps):
+    if strict and not rows.window and are_in_range(indices, rows.shortest_axis, wraps):
         lookup = lookup_of(rows, False, wraps)
     task = task_of(lookup, reduction, "", deterministic or _is_deterministic.get(), unique)
     if rows.rows >= tuning.current.kept_rows and (found := kept_grouping(task, indices, updates)):
@@ -79,18 +78,15 @@ def launch_onto(
     view = None if out is None else out._view("out", writes=True)
     role = "overwrites" if view and view.is_whole else ""
     if isinstance(old, DeviceArray):
-        if (
-            view
-            and view.is_prefix
-            and (old is out or (not old._node and old._view().coincides(view)))
-        ):
+        is_out = view and (old is out or (not old._node and old._view().coincides(view)))
+        if view and is_out and view.is_prefix:
             task, role = _onto(task, "out"), "updates"
         else:
             task, buffers["data"] = _onto(task, "data"), old
         old = old.shape
     results, checks = [(old, operands[-1].dtype)], task.lookup.strict
     if view and role:
-        target = DeviceArray(view.source("out"))
+        target = view.source("out")
         view.memory.node = record_launch(
             method, task, results, operands, buffers, checks=checks, role=role, target=target
         )
@@ -118,17 +114,17 @@ def scatter_into(
     width, rank = prod(row), len(shape) - len(row)
     table = (view.memory.nbytes // (width * view.dtype.itemsize), *row)
     rows, steps = shape[:rank], tuple([stride // width for stride in strides[:rank]])
-    if [(node.shape, step) for node, step in moves] == [(rows, width)] and not (
-        view.offset or any(steps)
-    ):
-        slots = DeviceArray(moves[0][0])
+    (first, step), is_plain = moves[0], len(moves) == 1 and not (view.offset or any(steps))
+    if is_plain and first.shape == rows and step == width:
+        slots = DeviceArray(first)
     else:
         padded = (with_last_axes(DeviceArray(node), last_axes - len(row)) for node, _ in moves)
         moves = [(x._value(), step // width) for x, (_, step) in zip(padded, moves, strict=True)]
         slots = places(rows, steps, view.offset // width, moves)
     if mask is not None:
         slots = where(with_last_axes(mask, last_axes - len(row)), slots, -1)
-    whole = DeviceArray(None, view.memory.as_table(view.dtype, table))
+    is_table = view.is_original and view.shape == table
+    whole = DeviceArray(None, view if is_table else view.memory.as_table(view.dtype, table))
     lookup = lookup_of(layout.take(table, rows, 0), False, False)
     scatter_rows(lookup, slots, spread(updates, shape), reduction, whole, whole)
 

@@ -15,12 +15,16 @@ from ..forms import form_of
 from ..formula import Formula, is_costly, longest_run, several, terms_of
 from ..registers import type_of, wgsl_of_combination, wgsl_of_identity
 from ..render import WORKGROUP
+from ..terms import Terms
 
 _LEAST_ITEMS = 8
 """The fewest elements of a line that are worth a lane of their own."""
 _ENOUGH_GROUPS = 2048
 """Lines are cut into parts until there are this many workgroups, which fills the largest GPUs."""
 _LOADS_IN_FLIGHT = 4
+_BAND = 32
+"""The rows of one: see compute/map."""
+_LEAST_BANDED = 1 << 16
 
 
 class Store(NamedTuple):
@@ -95,11 +99,13 @@ def _map(build: Builder, shape: Shape, stores: Sequence[Store]) -> str:
     items = 1 if costly or pack > 1 else items
     random = _randomness(stores, lanes) if len(gathers) == 1 and pack == 1 else None
     swept = bool(random and build.sweeps(random))
+    bands = {} if gathers or pack > 1 else _bands(terms, lanes)
     build.dispatch(
         "compute/map",
         ceil_div(size // lanes, pack * items),
         writes=_writes(stores, lanes, packs=True),
-        uniforms={"count": size // lanes},
+        uniforms={"count": size // lanes} | bands,
+        in_bands=bool(bands),
         formulas=[several("values", roots, shape, lanes=lanes, swept=swept)] if size else [],
         random=random,
         reports=_checks(stores),
@@ -110,6 +116,18 @@ def _map(build: Builder, shape: Shape, stores: Sequence[Store]) -> str:
     if not any(store.buffer for store in stores):
         return "check"
     return "assign" if any(store.place for store in stores) else "gather" if gathers else "map"
+
+
+def _bands(terms: Terms, lanes: int) -> dict[str, int]:
+    """The uniforms of compute/map's order for a transpose, if it reads or writes one."""
+    shape = terms.shape
+    places = [term.place for term in terms.all if term.place]
+    for axis in range(len(shape) - 1):
+        is_across = any(at.strides[axis] == 1 and abs(at.strides[-1]) >= _BAND for at in places)
+        if is_across and shape[axis] >= _BAND and prod(shape) >= _LEAST_BANDED:
+            row = prod(shape[axis + 1 :]) // lanes
+            return {"row": row, "piece": unit_of(row, 16 // lanes)} if row >= _BAND else {}
+    return {}
 
 
 def _randomness(stores: Sequence[Store], lanes: int) -> Randomness | None:

@@ -1,8 +1,11 @@
 """The package's own functions take views and pending results, for `out` too."""
 
+from math import prod
+
 import pytest
 from hypothesis import strategies as st
 
+from .comparing import agree
 from .drawing import EVERY_DTYPE, WRITABLE, check, operands, positions
 
 EXAMPLES = 4
@@ -35,3 +38,16 @@ def arguments(draw, index_shape, result_shape):
 def test_views_give_the_references_result(webgpu, rounds, call):
     source = f"whole = whole.astype(ps.{call}).dtype, copy=False); ps.{call}, out=whole[row])"
     check(webgpu, source, arguments(*CALLS[call]), EXAMPLES * rounds, "value")
+
+
+@pytest.mark.parametrize("shape", [(256, 512), (300, 333), (3, 70, 404)])
+def test_large_transposes(webgpu, shape):
+    webgpu.call(
+        agree,
+        f"""
+        x = np.arange({prod(shape)}, dtype="int32").reshape({shape})
+        x.T.copy(), x.mT * 1.5
+        y = np.zeros(x.T.shape, "int32")
+        y.T[...] = x
+        """,
+    )
