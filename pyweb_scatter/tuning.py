@@ -60,7 +60,8 @@ class Tuning:
     and a dense one 317."""
 
     kept_rows: int = 1 << 16
-    """From this many rows, indices that are used again keep their grouping."""
+    """From this many rows, indices that are used again keep their grouping. It is not tuned.
+    2^22 skewed float64 into 2^18 slots take 122 µs grouped and 207 not; grouping them takes 207."""
     kept_bytes: int = 128 << 20
     """The largest grouping that is kept: a part of the pool's cap. With 0, none is."""
 
