@@ -3,11 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from . import reference
 from .array import DeviceArray
-from .creation import from_gpu_buffer, full, zeros
 from .device import info
-from .edges import Edges
 from .errors import (
     DeviceLostError,
     HostFallbackWarning,
@@ -15,28 +12,31 @@ from .errors import (
     WebGPUError,
     WebGPUUnavailableError,
 )
-from .explanation import Explanation, explain
 from .numpy import methods as _methods  # noqa: F401 - adds them to DeviceArray
-from .onnx_names import run_op
-from .ops import (
-    gather,
-    gather_elements,
-    gather_nd,
-    scatter,
-    scatter_elements,
-    scatter_nd,
-    tensor_scatter,
-)
 from .primitives import asarray
 from .primitives.scattering import deterministic
 from .runtime.reading import forbid_reads, synchronize
 from .runtime.session import gpu_device, init
-from .segments import bincount, segment_reduce
 from .version import __version__ as __version__
 
 if TYPE_CHECKING:
+    from . import reference
+    from .creation import from_gpu_buffer, full, zeros
     from .display import Canvas, callback, imshow, points
+    from .edges import Edges
+    from .explanation import Explanation, explain
+    from .onnx_names import run_op
+    from .ops import (
+        gather,
+        gather_elements,
+        gather_nd,
+        scatter,
+        scatter_elements,
+        scatter_nd,
+        tensor_scatter,
+    )
     from .profiler import Line, Profile, profile
+    from .segments import bincount, segment_reduce
     from .testing.adapter import self_test
 
 __all__ = [
@@ -81,15 +81,28 @@ __all__ = [
 ]
 
 _LOADED_ON_USE = {
-    ".display": ("Canvas", "callback", "imshow", "points"),
-    ".profiler": ("Line", "Profile", "profile"),
-    ".testing.adapter": ("self_test",),
+    "creation": "from_gpu_buffer full zeros",
+    "display": "Canvas callback imshow points",
+    "edges": "Edges",
+    "explanation": "Explanation explain",
+    "onnx_names": "run_op",
+    "ops": "gather gather_elements gather_nd scatter scatter_elements scatter_nd tensor_scatter",
+    "profiler": "Line Profile profile",
+    "segments": "bincount segment_reduce",
+    "testing.adapter": "self_test",
 }
+"""A browser compiles each module as it imports it, and a NumPy program needs none of these."""
 
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> object:
+        if name == "reference":
+            return import_module(".reference", __name__)
         for module, names in _LOADED_ON_USE.items():
-            if name in names:
-                return getattr(import_module(module, __name__), name)
+            if name in names.split():
+                globals()[name] = getattr(import_module(f".{module}", __name__), name)
+                return globals()[name]
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *__all__})

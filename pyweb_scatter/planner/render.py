@@ -1,12 +1,13 @@
 """Renders WGSL from the Jinja2 templates."""
 
 from functools import cache, lru_cache
-from typing import Any, NamedTuple
-
-import jinja2
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from .library import SHADERS, definitions_for
 from .plan import Kernel
+
+if TYPE_CHECKING:
+    import jinja2
 
 WORKGROUP = 256
 """Invocations in a workgroup: the most that every device allows, and the sort's largest radix."""
@@ -21,7 +22,9 @@ class Binding(NamedTuple):
 
 
 @cache
-def environment() -> jinja2.Environment:
+def environment() -> "jinja2.Environment":
+    import jinja2  # It is slow to import, so that is left until the GPU starts.
+
     return jinja2.Environment(
         loader=jinja2.FileSystemLoader(SHADERS),
         undefined=jinja2.StrictUndefined,

@@ -49,5 +49,5 @@ async def test_docstrings():
     examples = re.findall(r"Example:\n +(.*)  # (.*)", text)
     assert len(examples) == text.count("Example:") > 10
     for call, expected in examples:
-        got = await eval(call, dict(vars(ps))).numpy()
+        got = await eval(call, {name: getattr(ps, name) for name in ps.__all__}).numpy()
         assert got.tolist() == ast.literal_eval(expected), call

@@ -2,6 +2,8 @@
 
 import inspect
 import io
+import subprocess
+import sys
 import warnings
 from functools import reduce
 from importlib import import_module
@@ -74,6 +76,14 @@ def test_submodules_import_as_numpys_do(name):
 def test_help_is_numpys_unless_there_is_more_to_say():
     assert np.sum.__doc__ == numpy.sum.__doc__
     assert "size" in inspect.signature(np.nonzero).parameters
+
+
+def test_importing_loads_no_function_yet():
+    program = "import sys, pyweb_scatter.numpy; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", program], text=True).split()
+    assert "pyweb_scatter.numpy" in loaded
+    assert not {f"pyweb_scatter.numpy.{module}" for module in homes.ON_THE_GPU} & set(loaded)
+    assert not {"jinja2", "pyweb_scatter.ops", "numpy.random"} & set(loaded)
 
 
 @pytest.mark.webgpu
