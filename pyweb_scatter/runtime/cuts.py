@@ -23,7 +23,7 @@ _MOST_PLACES = 1024
 class Cuts:
     def __init__(self) -> None:
         self._lengths: dict[_Place, int] = {}
-        """For each cut: how many nodes came between it and the next."""
+        """For each cut: the fewest nodes that came between it and the next, or 0."""
         self._last: _Place | None = None
         self._reached: dict[CodeType, tuple[int, int]] = {}
         """For each function: its instruction and line at the last node that was asked about."""
@@ -44,7 +44,7 @@ class Cuts:
             if not starts and length < _MOST_NODES:
                 return None
         if self._last:
-            self._lengths[self._last] = length
+            self._lengths[self._last] = min(length, self._lengths[self._last] or length)
         return place
 
     def go_on_from(self, place: _Place) -> int:
@@ -52,4 +52,4 @@ class Cuts:
         if len(self._lengths) >= _MOST_PLACES:
             self._lengths.clear()
         self._last = place
-        return self._lengths.setdefault(place, LEAST_NODES)
+        return self._lengths.setdefault(place, 0) or LEAST_NODES

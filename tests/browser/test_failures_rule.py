@@ -186,12 +186,12 @@ class Modelled:
     values: np.ndarray
     spoiled: int | None = None
     """The failed call that it comes from. Reading raises that until it is overwritten."""
-    refused: int | None = None
-    """A failed call that left it unchanged, and is yet to be raised."""
+    refused: tuple[int, ...] = ()
+    """The first and the last failed call that left it unchanged, if they are yet to be raised."""
 
     @property
     def failure(self):
-        return self.spoiled or self.refused
+        return self.spoiled or next(iter(self.refused), None)
 
 
 class Model:
@@ -209,12 +209,12 @@ class Model:
         return Modelled(ps.asarray(values), values)
 
     def index_and_failure(self, *inputs):
-        index = self.call if self.random.random() < 0.25 else 1
+        """A call has one cause of failure at most: with two, either may be the one it reports."""
         inherited = min((x.failure for x in inputs if x.failure), default=None)
-        if index == 1 or inherited:
-            return index, inherited
+        if inherited or self.random.random() >= 0.25:
+            return 1, inherited
         self.unraised.append(self.call)
-        return index, self.call
+        return self.call, self.call
 
     def reject(self):
         self.unraised.append(self.call)
@@ -227,8 +227,8 @@ class Model:
     def change(self, x, values, failure):
         if not failure:
             x.values = values
-        elif x.spoiled or not x.refused:
-            x.refused = failure
+        else:
+            x.refused = (failure,) if x.spoiled else (*x.refused[:1], failure)
 
     def expect(self, failure):
         if failure in self.unraised:
@@ -266,9 +266,11 @@ class Model:
             case 8:
                 self.random.choice([x.array.numpy, ps.synchronize])().close()
             case 9 | 10 | 11:
-                expected = self.expect(x.failure) or x.values.tolist()
-                assert await outcome(x.array.numpy()) == expected
-                x.refused = None
+                failure = x.failure
+                assert await outcome(x.array.numpy()) == (self.expect(failure) or x.values.tolist())
+                x.refused = ()
+                for other in self.arrays:
+                    other.refused = tuple(call for call in other.refused if call != failure)
             case 12:
                 await self.synchronize()
 
@@ -277,7 +279,7 @@ class Model:
         assert await outcome(ps.synchronize()) == self.expect(earliest)
         for x in self.arrays:
             if x.failure == earliest:
-                x.refused = None
+                x.refused = ()
         return earliest
 
 
