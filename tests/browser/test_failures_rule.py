@@ -270,6 +270,10 @@ class Model:
                 assert await outcome(x.array.numpy()) == (self.expect(failure) or x.values.tolist())
                 x.refused = ()
                 for other in self.arrays:
+                    if failure in self.rejected and failure in other.refused:
+                        # If WebGPU rejected this array's own call too, it raises once more.
+                        await outcome(other.array.numpy())
+                        other.refused = ()
                     other.refused = tuple(call for call in other.refused if call != failure)
             case 12:
                 await self.synchronize()
