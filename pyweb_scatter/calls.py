@@ -18,7 +18,7 @@ from .planner.forms import check_size
 from .planner.layout import Layout, check_updates
 from .primitives import gathering, where
 from .primitives.checks import are_in_range, checked
-from .primitives.gathering import Index, position
+from .primitives.gathering import Choice, Index, position
 from .primitives.making import operand, upload
 from .primitives.recording import constant, record
 from .primitives.scattering import scatter_rows
@@ -170,7 +170,7 @@ def gather(
     before, after = view.strides[:first], view.strides[end:]
     strides = before + (0,) * (len(rows.shape) - first - len(after)) + after
     last_axes = 0 if style == "elements" else len(after)
-    result = gathering.gather(view, rows.shape, strides, picks, last_axes)
+    result = gathering.gather(Choice(view, rows.shape, strides, picks, last_axes))
     for pick in () if strict else picks:
         if not are_in_range(pick.values, pick.size, wraps):
             is_inside = with_last_axes(position(pick, wraps) >= 0, last_axes)

@@ -26,6 +26,18 @@ class Index:
     stride: int
 
 
+@dataclass(slots=True)
+class Choice:
+    """The elements of a view's memory that `strides` give, each moved on by the indices."""
+
+    view: View
+    shape: Shape
+    strides: Shape
+    indices: Sequence[Index]
+    last_axes: int
+    """The indices broadcast against the axes before these."""
+
+
 def take(x: DeviceArray, indices: Any, axis: int) -> DeviceArray:
     """`numpy.take`, for indices that are known to be in range."""
     view, picks = x._view(), operand(indices)
@@ -33,30 +45,25 @@ def take(x: DeviceArray, indices: Any, axis: int) -> DeviceArray:
     index = Index(picks, shape[axis], strides[axis])
     rest = shape[:axis] + picks.shape + shape[axis + 1 :]
     steps = strides[:axis] + (0,) * picks.ndim + strides[axis + 1 :]
-    return gather(view, rest, steps, [index], len(shape) - axis - 1)
+    return gather(Choice(view, rest, steps, [index], len(shape) - axis - 1))
 
 
-def gather(
-    view: View, shape: Shape, strides: Shape, indices: Sequence[Index], last_axes: int
-) -> DeviceArray:
-    """The elements that `strides` give, each from further on by where the indices point.
-
-    The indices broadcast against all but the `last_axes` of `shape`.
-    """
+def gather(choice: Choice) -> DeviceArray:
+    view, shape = choice.view, choice.shape
     check_count("the selection", shape)
-    moves = moves_of(view, indices)
-    source = view.source()
-    kind = kind_of("view", view.dtype, (len(shape), 1 + len(moves), last_axes))
-    numbers = (view.offset, *shape, *strides, *[step for _, step in moves])
-    return DeviceArray(
-        source.home.record(kind, shape, (source, *[node for node, _ in moves]), numbers)
-    )
+    args, numbers = [view.source()], [view.offset, *shape, *choice.strides]
+    for positions, step in moves_of(choice):
+        args.append(positions)
+        numbers.append(step)
+    kind = kind_of("view", view.dtype, (len(shape), len(args), choice.last_axes))
+    return DeviceArray(args[0].home.record(kind, shape, tuple(args), tuple(numbers)))
 
 
-def moves_of(view: View, indices: Sequence[Index]) -> list[tuple[Node, int]]:
+def moves_of(choice: Choice) -> list[tuple[Node, int]]:
     """A few arrays of positions, and how many elements along one position moves."""
-    moves = [(position(index)._value(), index.stride) for index in indices]
-    moves += [(shift.value(), step) for shift, step in view.shifts]
+    moves = [(position(index)._value(), index.stride) for index in choice.indices]
+    for shift, step in choice.view.shifts:
+        moves.append((shift.value(), step))
     while len(moves) > _MOST_INDICES:
         some = moves[:_MOST_INDICES]
         shape = broadcast_shape(*(node.shape for node, _ in some))

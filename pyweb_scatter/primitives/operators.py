@@ -33,36 +33,22 @@ _BUILT_IN = (int, float, complex, list, tuple, range)
 _DIRECT = PYTHON_SCALARS | {DeviceArray}
 
 
-def _forward(ufunc: np.ufunc) -> _Operator:
+def _operator(ufunc: np.ufunc, reflected: bool = False) -> _Operator:
     apply = elementwise if ufunc is np.power else binary
 
     def method(self: DeviceArray, other: Any) -> Any:
         if type(other) in _DIRECT:
             try:
-                return apply(ufunc, self, other)
+                return apply(ufunc, other, self) if reflected else apply(ufunc, self, other)
             except NotImplementedError:
                 pass
-        return _by_numpy(ufunc, other, self, other)
-
-    return method
-
-
-def _reflected(ufunc: np.ufunc) -> _Operator:
-    apply = elementwise if ufunc is np.power else binary
-
-    def method(self: DeviceArray, other: Any) -> Any:
-        if type(other) in _DIRECT:
-            try:
-                return apply(ufunc, other, self)
-            except NotImplementedError:
-                pass
-        return _by_numpy(ufunc, other, other, self)
+        return _by_numpy(ufunc, other, *((other, self) if reflected else (self, other)))
 
     return method
 
 
 def _in_place(ufunc: np.ufunc) -> _Operator:
-    forward = _forward(ufunc)
+    forward = _operator(ufunc)
 
     def method(self: DeviceArray, other: Any) -> Any:
         if self._node and not self._node.shape:
@@ -122,10 +108,10 @@ def _unary(ufunc: np.ufunc) -> Callable[[DeviceArray], DeviceArray]:
     return lambda self: elementwise(ufunc, self)
 
 
-_general_power = _forward(np.power)
+_general_power = _operator(np.power)
 _OPERATORS: dict[str, Callable[..., Any]] = {
-    **{name: _forward(ufunc) for name, ufunc in (_ARITHMETIC | _COMPARISONS).items()},
-    **{f"r{name}": _reflected(ufunc) for name, ufunc in _ARITHMETIC.items()},
+    **{name: _operator(ufunc) for name, ufunc in (_ARITHMETIC | _COMPARISONS).items()},
+    **{f"r{name}": _operator(ufunc, reflected=True) for name, ufunc in _ARITHMETIC.items()},
     **{f"i{name}": _in_place(ufunc) for name, ufunc in _ARITHMETIC.items()},
     **{name: _unary(ufunc) for name, ufunc in _UNARY.items()},
     "pow": _power,

@@ -1,6 +1,6 @@
 """Scatters: into a part of an array, onto a copy of it, or by id into a new one."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import lru_cache
@@ -16,15 +16,15 @@ from ..planner.forms import is_dense
 from ..planner.strategies.grouping import reduce_grouped
 from ..planner.strategies.scatter import ScatterTask
 from ..planner.strategies.scatter import scatter as strategy
-from ..runtime.views import View
 from .arithmetic import where
 from .checks import are_in_range, checked, or_zero
-from .gathering import Index, moves_of, places, position
+from .gathering import Choice, Index, moves_of, places, position
 from .groupings import kept_grouping
 from .making import operand
 from .recording import INT32, INTP, constant, record_launch
 from .selections import full_values, have_one_shape, selection_in
 from .views import spread, with_last_axes
+from .writing import fitted
 
 task_of = lru_cache(1024)(ScatterTask)
 _is_deterministic = ContextVar("deterministic", default=False)
@@ -98,17 +98,11 @@ def launch_onto(
 
 
 def scatter_into(
-    view: View,
-    shape: Shape,
-    strides: Shape,
-    indices: Sequence[Index],
-    last_axes: int,
-    updates: DeviceArray,
-    reduction: str,
-    mask: DeviceArray | None = None,
+    choice: Choice, updates: DeviceArray, reduction: str, mask: DeviceArray | None = None
 ) -> None:
-    """Changes the elements that `gather` would give, for the indices that a `mask` leaves."""
-    moves = moves_of(view, indices)
+    """Changes the chosen elements, but for those whose index is left out by a `mask`."""
+    view, shape, strides, last_axes = choice.view, choice.shape, choice.strides, choice.last_axes
+    updates, moves = fitted(updates, shape), moves_of(choice)
     # Kernels see the whole memory as a table, with rows as wide as the selection allows.
     row = _widest_row(shape, strides, last_axes, gcd(view.offset, *[step for _, step in moves]))
     width, rank = prod(row), len(shape) - len(row)
