@@ -115,6 +115,11 @@ def truth(a: Any) -> DeviceArray:
     return x if x.dtype.kind == "b" else primitives.elementwise(np.not_equal, x, 0)
 
 
+def parts_of(z: DeviceArray) -> tuple[DeviceArray, DeviceArray]:
+    """The real and imaginary parts, to be read. As in `flattened`, `z[mask]` does not wait."""
+    return primitives.by_rows(lambda x: x.real, z), primitives.by_rows(lambda x: x.imag, z)
+
+
 def mask_for(x: DeviceArray, where: Any) -> DeviceArray:
     """A reduction's `where`, in the shape of `x`."""
     mask = primitives.asarray(where)

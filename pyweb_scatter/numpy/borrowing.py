@@ -33,7 +33,7 @@ def borrow(
 
     What it writes to a copy reaches the argument, and its numeric arrays come back on the GPU.
     """
-    copies = _HostCopies(name)
+    copies = HostCopies(name)
     # The function behind NumPy's dispatcher, which would hand the call back to us.
     function = getattr(function, "_implementation", function)
     result = function(*copies.to_host(args), **copies.to_host(dict(kwargs)))
@@ -80,13 +80,6 @@ def or_borrowed(name: str, ours: Function, numpys: Function) -> Function:
     return call
 
 
-class vectorize(np.vectorize):
-    """NumPy's, whose Python loop runs on the host."""
-
-    def __call__(self, *args: Any, **kwargs: Any) -> Any:
-        return borrow("vectorize", super().__call__, args, kwargs)
-
-
 def is_foreign(value: object) -> bool:
     """Whether it is a masked array, a pandas Series or the like, whose kind NumPy would keep."""
     kind = type(value)
@@ -113,13 +106,13 @@ def _check_can_borrow(error: Exception, arguments: Sequence[Any]) -> None:
         raise error
 
 
-class _HostCopies:
+class HostCopies:
     """The arrays of one borrowed call, on both sides."""
 
     def __init__(self, name: str) -> None:
         self.name = name
         self.pairs: dict[int, tuple[DeviceArray, NDArray[Any], bytes]] = {}
-        """By identity: each argument on the GPU, its copy, and the copy's bytes at first."""
+        """By identity: each argument on the GPU, its copy, and the copy's bytes on the GPU."""
         self.on_host: set[int] = set()
         """The identities of the arguments that were NumPy's already."""
         self.has_read = False
@@ -143,9 +136,10 @@ class _HostCopies:
         return copy[()] if primitives.is_scalar(value) else copy
 
     def write_back(self) -> None:
-        for array, copy, before in self.pairs.values():
-            if copy.tobytes() != before:
+        for key, (array, copy, before) in self.pairs.items():
+            if (now := copy.tobytes()) != before:
                 primitives.assign(array, copy)
+                self.pairs[key] = array, copy, now
 
     def to_gpu(self, value: Any) -> Any:
         if isinstance(value, list | tuple):

@@ -8,7 +8,7 @@ import numpy as np
 from .. import primitives
 from ..array import DeviceArray
 from ..primitives import asarray, elementwise
-from .arguments import common_dtype, deliver, operand, where_it_is
+from .arguments import common_dtype, deliver, operand, parts_of, where_it_is
 from .creation import zeros_like
 from .positions import nonzero
 
@@ -65,7 +65,7 @@ def round(a: Any, decimals: int = 0, out: Any = None) -> Any:
 
 def _rounded(x: DeviceArray, decimals: int) -> DeviceArray:
     if x.dtype.kind == "c":
-        return primitives.make_complex(_rounded(x.real, decimals), _rounded(x.imag, decimals))
+        return primitives.make_complex(*(_rounded(part, decimals) for part in parts_of(x)))
     if x.dtype.kind in "iu" and decimals >= 0:
         return primitives.cast(x, x.dtype)
     if not decimals:
@@ -90,7 +90,7 @@ def nan_to_num(
 ) -> DeviceArray:
     given = asarray(x)
     if given.dtype.kind == "c":
-        parts = (nan_to_num(part, True, nan, posinf, neginf) for part in (given.real, given.imag))
+        parts = (nan_to_num(part, True, nan, posinf, neginf) for part in parts_of(given))
         result = primitives.make_complex(*parts)
     elif given.dtype.kind == "f":
         largest = np.finfo(given.dtype).max
@@ -140,16 +140,17 @@ def imag(val: Any) -> Any:
 
 def angle(z: Any, deg: bool = False) -> DeviceArray:
     x = asarray(z)
-    radians = elementwise(np.arctan2, x.imag if x.dtype.kind == "c" else 0, x.real)
+    across, up = parts_of(x) if x.dtype.kind == "c" else (x, 0)
+    radians = elementwise(np.arctan2, up, across)
     return radians * (180 / np.pi) if deg else radians
 
 
 def isreal(x: Any) -> DeviceArray:
-    return elementwise(np.equal, imag(x), 0)
+    return elementwise(np.equal, parts_of(asarray(x))[1], 0)
 
 
 def iscomplex(x: Any) -> DeviceArray:
-    return elementwise(np.not_equal, imag(x), 0)
+    return elementwise(np.not_equal, parts_of(asarray(x))[1], 0)
 
 
 def sinc(x: Any) -> DeviceArray:

@@ -106,7 +106,7 @@ EXPORTS = "array2string array_repr array_str save savetxt savez savez_compressed
 
 MODULE_OF = {name: module for module, names in ON_THE_GPU.items() for name in names.split()}
 _OWN = frozenset(NUMPYS_OWN.split())
-_BORROWED = frozenset([*SUBMODULES.split(), "vectorize"])
+_BORROWED = frozenset([*SUBMODULES.split(), "nditer", "vectorize"])
 
 
 def warns(name: str) -> bool:

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from .borrowing import borrowed, or_borrowed, vectorize
+from .borrowing import borrowed, or_borrowed
 from .homes import MODULE_OF, home_of, warns
 
 _PACKAGE = __name__.rpartition(".")[0]
@@ -28,8 +28,8 @@ def lookup(name: str) -> Any:
         return import_module(f"{_PACKAGE}.{name}")
     if isinstance(numpys, np.ufunc) and MODULE_OF.get(name, "ufuncs") == "ufuncs":
         return import_module(f"{_PACKAGE}.ufuncs").wrap(numpys)
-    if numpys is np.vectorize:
-        return vectorize
+    if home == "borrowed" and isinstance(numpys, type):
+        return getattr(import_module(f"{_PACKAGE}.looping"), name)
     if home == "borrowed":
         return borrowed(name, numpys, warn=warns(name))
     ours = getattr(import_module(f"{_PACKAGE}.{MODULE_OF[name]}"), name.rpartition(".")[2])

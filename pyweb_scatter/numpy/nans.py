@@ -116,4 +116,7 @@ def _mean_where(
 def _unless_all_nan(positions: DeviceArray, x: DeviceArray, axis: int | None) -> DeviceArray:
     if x.dtype.kind not in "fc":
         return positions
-    return primitives.require(~np.isnan(x).all(axis), positions, "All-NaN slice encountered")
+    has_number = ~np.isnan(x).all(axis)
+    return primitives.require(
+        has_number, primitives.operand(positions), "All-NaN slice encountered"
+    )

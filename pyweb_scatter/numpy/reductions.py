@@ -9,7 +9,7 @@ from .. import primitives
 from ..array import DeviceArray
 from ..dtypes import DType, supported, widened
 from ..primitives import asarray, elementwise, operand
-from .arguments import BOOL, FLOAT64, INTP, Axes, along, axes_of, deliver, mask_for, truth
+from .arguments import BOOL, FLOAT64, INTP, Axes, along, axes_of, deliver, mask_for, parts_of, truth
 from .ufunc_methods import accumulate, reduce
 
 _FLOAT16 = np.dtype(np.float16)
@@ -97,7 +97,8 @@ def var(
         mean = _mean(x, axes, widened(wanted), keepdims=len(axes) < x.ndim, where=where)
     deviation = x - mean
     if deviation.dtype.kind == "c":
-        squares = deviation.real * deviation.real + deviation.imag * deviation.imag
+        real, imaginary = parts_of(deviation)
+        squares = real * real + imaginary * imaginary
         wanted = np.finfo(wanted).dtype if dtype is None else wanted
     else:
         squares = deviation * deviation

@@ -15,7 +15,9 @@ from .shapes import atleast_2d
 
 def ptp(a: Any, axis: Axes = None, out: Any = None, keepdims: bool = False) -> Any:
     x = primitives.asarray(a)
-    return deliver(x.max(axis, keepdims=keepdims) - x.min(axis, keepdims=keepdims), out)
+    return deliver(
+        primitives.operand(x.max(axis, None, keepdims) - x.min(axis, None, keepdims)), out
+    )
 
 
 def average(

@@ -125,6 +125,8 @@ def _call_with_options(
     for k, array in enumerate(outs):
         if array is not None:
             with destination(array, "out") as target:
+                if results[k].ndim > target.ndim:
+                    raise ValueError(f"out has shape {target.shape}; expected {results[k].shape}")
                 primitives.assign(target, results[k], mask)
             results[k] = array
     return results[0] if ufunc.nout == 1 else tuple(results)

@@ -52,7 +52,7 @@ def operand(value: Any, dtype: DType | None = None, name: str = "the operand") -
         return constant(value, dtype)
     if dtype is None and type(value) in _EXACT_IN_PYTHON and value == value:
         return constant(value.item(), value.dtype)
-    if holds_arrays(value):
+    if holds_arrays(value) and holds_arrays(value := _with_known_values(value)):
         return _stacked([operand(item, dtype, name) for item in value], name)
     is_numeric = isinstance(value, np.ndarray) and value.dtype.kind in "biufc"
     array = inputs.to_array(value, None if is_numeric else dtype, name)
@@ -155,6 +155,14 @@ def concatenate(parts: Sequence[DeviceArray], axis: int) -> DeviceArray:
     if not prod(shape):
         return full(shape, 0, dtype)
     return record("concatenate", dtype, shape, *parts, detail=(axis, len(parts)))
+
+
+def _with_known_values(item: Any) -> Any:
+    """Scalars that the host has, such as `np.cos(0.5)`, are uploaded with the rest of a list."""
+    if isinstance(item, list | tuple):
+        return list(map(_with_known_values, item))
+    known = constant_in(item._node) if type(item) is DeviceArray and item._node else None
+    return item if known is None or item.ndim else known
 
 
 def _stacked(items: list[DeviceArray], name: str) -> DeviceArray:

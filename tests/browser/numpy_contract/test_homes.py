@@ -73,6 +73,13 @@ def test_submodules_import_as_numpys_do(name):
     assert import_module("pyweb_scatter.numpy.typing") is import_module("numpy.typing")
 
 
+def test_a_star_import_gives_every_name():
+    names = {}
+    exec("from pyweb_scatter.numpy import *", names)
+    assert names.keys() >= set(numpy.__all__)
+    assert names["sum"] is np.sum
+
+
 def test_help_is_numpys_unless_there_is_more_to_say():
     assert np.sum.__doc__ == numpy.sum.__doc__
     assert "size" in inspect.signature(np.nonzero).parameters
@@ -94,6 +101,10 @@ def test_importing_loads_no_function_yet():
         "np.vectorize(max)(x, 2); np.apply_along_axis(np.sum, 0, x[None]); np.r_['0,2', x, x]",
         "np.pad(x, 1, 'median'); np.histogram(x, 'sturges'); np.pad(x, 1, 'no such mode')",
         "np.choose([0, 1, 1, 0], [x, -x], x) is x; np.trim_zeros(x)[0] = 9; x.byteswap(True) is x",
+        "np.ptp(x + 1j); np.nanargmax(x * 1j); np.vectorize(lambda t: np.exp(t) if t else 0.0)(x)",
+        "for item in np.nditer(x, op_flags=['readwrite']): item[...] = 2 * item",
+        "y = x + 1\nwith np.nditer([x, y], [], [['readonly'], ['writeonly']]) as it: it[1] = 9",
+        "it = np.nditer(x, ['c_index']); [it.index for _ in it]; x += 1; del it",
         "x.astype('>f4').tobytes(); x.astype(str).tolist(); np.where(x > 1, 'a', 'b').tolist()",
         "w = np.array(['b', 'a', 'b', 'c']); w[x > 1].tolist(); w[np.argsort(-x)].tolist()",
         "w = np.array(['b', 'a', 'b']); np.bincount(np.unique(w, return_inverse=True)[1])",
@@ -102,7 +113,7 @@ def test_importing_loads_no_function_yet():
     ],
 )
 async def test_borrowed_calls_give_numpys_results_on_the_gpu(source):
-    await agree(f"x = np.arange(4.0); {source}", "close", may_borrow=True)
+    await agree(f"x = np.arange(4.0)\n{source}", "close", may_borrow=True)
 
 
 @pytest.mark.webgpu

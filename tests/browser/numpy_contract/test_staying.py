@@ -208,6 +208,7 @@ async def test_these_never_wait(source, expected):
         "np.interp(x[m], [0, 1], [1, 2]).sum(), np.digitize(x[m], [0, 1]).sum()",
         "np.isin(x[m], [1, 2]).sum(), np.polyval([1, 2], x[m]).sum(), np.ones_like(x[m]).sum()",
         "np.histogram(x[m], 3, (0, 3), weights=y[m]), np.histogram2d(x[m], y[m], [[0, 1, 2]] * 2)",
+        "np.angle(x[m] * 1j).sum(), (x[m] * 1j).var(), np.round(x[m] + 1j).sum()",
         "np.zeros(np.prod(p.shape)), np.ones(int(np.ceil(np.log2(np.max([3, 9])))))",
     ],
 )
@@ -219,6 +220,14 @@ async def test_selections_and_sizes_from_the_host_need_no_wait(source):
     with ps.forbid_reads():
         results = run(np)
     assert_same(await read_all(results), run(numpy), "close")
+
+
+def test_a_list_of_scalars_from_the_host_is_one_upload():
+    def table():
+        return np.array([(np.cos(t), np.sin(t), t) for t in range(500)]) * 2
+
+    assert len(ps.explain(table).passes) == 1
+    assert table()[499].tolist() == [2 * numpy.cos(499), 2 * numpy.sin(499), 998]
 
 
 def test_real_numpy_follows_the_array():
