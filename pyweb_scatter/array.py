@@ -158,8 +158,8 @@ class DeviceArray:
         return reading.wait_for(self._readable(), "tolist()").tolist()
 
     def _as_python(self, conversion: Callable[[Any], _T]) -> _T:
-        if self.shape or self.dtype.kind != "i":  # A wrong shape or dtype is refused with no read.
-            conversion(np.broadcast_to(np.zeros((), self.dtype), self.shape))
+        shape = self.shape  # NumPy refuses a wrong shape or dtype, with no read.
+        conversion(np.ndarray(shape, self.dtype, bytes(16), 0, (0,) * len(shape)))
         instead = f"{reading.READ_INSTEAD}, or choose on the GPU with `where`"
         return conversion(reading.wait_for(self._readable(), f"{conversion.__name__}()", instead))
 

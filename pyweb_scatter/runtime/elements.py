@@ -81,6 +81,10 @@ class _Reader:
             return self._element(
                 args[0], dtype, lambda: offset + sum(int(at()) * step for at, step in moves)
             )
+        if node.origin and (source := node.origin[0]()) and _can_copy(source):
+            place = node.origin[1]
+            if not any(x.buffer and x.buffer.is_shared for x in (node, source)):
+                return self._element(source, dtype, lambda: place)
         if op == "position":
             return self._position(args[0], node.numbers[0])
         if op == "cast" and np.can_cast(args[0].dtype, dtype, "same_kind"):

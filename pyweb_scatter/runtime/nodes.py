@@ -17,6 +17,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from math import copysign
 from typing import Any, Protocol
+from weakref import ref
 
 import numpy as np
 
@@ -70,6 +71,8 @@ class Node:
     """See facts.py."""
     words: Sequence[int] = ()
     """A scalar's value."""
+    origin: tuple[ref["Node"], int] | None = None
+    """For a single element that has a buffer: the array that it was taken from, and where."""
 
     def __init__(
         self, kind: Kind, shape: Shape, args: tuple["Node", ...], numbers: Shape, home: Any
@@ -83,6 +86,8 @@ class Node:
         self.home = home
 
     def settle(self, kind: Kind, buffer: Buffer) -> None:
+        if not self.shape and self.kind.op == "view" and len(self.args) == 1:
+            self.origin = ref(self.args[0]), self.numbers[0]
         self.kind = kind
         self.buffer = buffer
         self.args = ()

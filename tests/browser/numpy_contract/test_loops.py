@@ -58,6 +58,7 @@ def test_arithmetic_on_elements_never_waits(source):
         "b = b > 0; a = [i for i in range(n) if b[i]]",
         "a = [sorted(set(b)).index(0), len({x: 1 for x in b})]",
         "mean = b.mean(); a = [i for i in range(-n, n) if i / n > mean]",
+        "a = [int(x) for x in sorted(b)]",
         "a = [int(b[b[i]]) for i in range(n)]",
     ],
 )
@@ -70,6 +71,10 @@ def test_a_condition_on_several_unchanged_arrays_waits_a_few_times():
     reads, told = run_on_both(source)
     assert reads <= 4
     assert not told
+
+
+def test_elements_taken_before_a_write_keep_their_values():
+    run_on_both("old = list(b); c = b.sum(); b[:] = 0; b += 1; a = [int(x) for x in old]")
 
 
 def test_an_element_at_a_bad_index_is_an_error():
