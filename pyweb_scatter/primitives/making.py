@@ -20,7 +20,7 @@ from .recording import INT32, constant, record, record_elementwise
 from .selections import selected, selection_in
 from .views import broadcast_strides, reshape, spread
 
-_EXACT_IN_PYTHON = frozenset([np.float32, np.float64, np.int32, np.int64, np.intp])
+_EXACT_IN_PYTHON = frozenset([np.bool_, np.float32, np.float64, np.int32, np.int64, np.intp])
 _MOST_PARTS = 4
 """More are joined as a tree, so that an element is found in few steps and a kernel can be split."""
 

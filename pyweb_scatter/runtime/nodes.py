@@ -102,7 +102,7 @@ def stored(dtype: DType, shape: Shape, buffer: Buffer, home: Any) -> Node:
 
 def scalar(value: Any, dtype: DType) -> Node:
     """A Python or NumPy scalar, converted as in NumPy's arithmetic. It travels as a uniform."""
-    if type(value) is int:
+    if type(value) is int or type(value) is bool:
         return _shared_scalar(value, dtype, 0)
     if type(value) is float:  # The cache would take one zero for the other.
         return _shared_scalar(value, dtype, copysign(1, value))
