@@ -115,9 +115,10 @@ export class Bridge {
       else at = /** @type {Program} */ (this.#programs.get(command)).run(commands, at);
     }
     this.pool.keptBytes = keptBytes;
-    this.#backlog = this.queue.backlog;
+    const { backlog } = this.queue;
+    this.#backlog = backlog ?? this.#backlog;
     this.queue.backlog = null;
-    return (this.lost ? LOST : 0) | (this.#backlog ? BEHIND : 0) | (this.pool.isCrowded ? CROWDED : 0);
+    return (this.lost ? LOST : 0) | (backlog ? BEHIND : 0) | (this.pool.isCrowded ? CROWDED : 0);
   }
 
   /** @param {boolean} isOn */

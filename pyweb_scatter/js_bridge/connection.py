@@ -132,6 +132,8 @@ class Connection:
         self._execute: Callable[[int, int, int], int] = bridge.execute
         self._commands: list[int] = []
         self._held_steps = 0
+        self._status = 0
+        """What the bridge has said since `send_if_due` last looked."""
         self._handles = count(1)
         self._free_handles: list[int] = []
         self._temporaries: list[int] = []
@@ -202,14 +204,15 @@ class Connection:
     def send_if_due(self, is_urgent: bool) -> None:
         """When the GPU is far behind, this waits if Python can, and other tasks run meanwhile."""
         if is_urgent or self._held_steps >= settings.current.held_steps:
-            status = self.send()
-            if status & _LOST:
-                raise self.lost_error()
-            if status & _BEHIND and can_block():
-                with self.meter.waiting():
-                    block_on(self._bridge.catchUp())
+            self.send()
+        status, self._status = self._status, 0
+        if status & _LOST:
+            raise self.lost_error()
+        if status & _BEHIND and can_block():
+            with self.meter.waiting():
+                block_on(self._bridge.catchUp())
 
-    def send(self) -> int:
+    def send(self) -> None:
         """Hands all commands so far to the bridge, in one call."""
         commands, self._commands, self._held_steps = self._commands, [], 1
         try:  # Until it is done, what the garbage collector frees must wait its turn.
@@ -219,7 +222,7 @@ class Connection:
             self._held_steps = 0
         if status & _CROWDED:
             self.on_crowded()
-        return status
+        self._status |= status
 
     def upload(self, address: int, nbytes: int) -> int:
         self.meter.count("bytes_up", nbytes)

@@ -56,7 +56,9 @@ class Context:
             return node
         if self._is_due:
             self.flush()
-        elif len(self._tape) >= LEAST_NODES and (place := self._cuts.is_here(len(self._tape))):
+        elif len(self._tape) >= LEAST_NODES and (
+            place := self._cuts.is_here(len(self._tape), kind)
+        ):
             self.flush()
             self._limit = self._limit and self._cuts.go_on_from(place)
         self._tape.append(ref(node))

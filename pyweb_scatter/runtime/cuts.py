@@ -7,6 +7,7 @@ temporaries are gone. Cuts come where they came before, so that a loop meets the
 from types import CodeType
 from typing import TypeAlias
 
+from .nodes import Kind
 from .sites import users_frame
 
 _Place: TypeAlias = tuple[CodeType, int]
@@ -25,22 +26,24 @@ class Cuts:
         self._lengths: dict[_Place, int] = {}
         """For each cut: the fewest nodes that came between it and the next, or 0."""
         self._last: _Place | None = None
-        self._reached: dict[CodeType, tuple[int, int]] = {}
-        """For each function: its instruction and line at the last node that was asked about."""
+        self._reached: dict[CodeType, tuple[int, int, Kind | None]] = {}
+        """For each function: the instruction, line and kind of the last node asked about."""
 
     def restart(self) -> None:
         """After any flush."""
         self._last, self._reached = None, {}
 
-    def is_here(self, length: int) -> _Place | None:
-        """The place, if a graph of that length is to be cut before the node that comes now."""
+    def is_here(self, length: int, kind: Kind) -> _Place | None:
+        """The place, if a graph of that length is to be cut before a node of that kind."""
         frame = users_frame()
         place = code, instruction = frame.f_code, frame.f_lasti
         if not (place in self._lengths and self._last and length == self._lengths[self._last]):
-            here = instruction, frame.f_lineno
-            before, self._reached[code] = self._reached.get(code, here), here
+            line = frame.f_lineno
+            before = self._reached.get(code, (instruction, line, None))
+            self._reached[code] = instruction, line, kind
+            repeats = before == (instruction, line, kind) and kind.op not in ("view", "cast")
             is_usual = place in self._lengths or length >= _ENOUGH_NODES
-            starts = instruction < before[0] or (is_usual and here[1] != before[1])
+            starts = instruction < before[0] or repeats or (is_usual and line != before[1])
             if not starts and length < _MOST_NODES:
                 return None
         if self._last:

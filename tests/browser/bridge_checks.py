@@ -19,11 +19,11 @@ async def raised(work):
 
 
 async def main(gather_program):
-    """The program takes three rows of one word from four."""
+    """The program checks three indices, and takes those of four words. It is given its site."""
     from pyweb_scatter import js_bridge
 
     connection = await js_bridge.connect()
-    program = connection.add_program(pickle.loads(gather_program), 0)
+    program = connection.add_program(pickle.loads(gather_program), 1)
 
     def upload(*words):
         source = array("i", words)
@@ -37,7 +37,8 @@ async def main(gather_program):
     data = upload(5, 6, 7, 8)
     good, bad = connection.new_handle(), connection.new_handle()
     for result, k in (good, -2), (bad, 4):
-        connection.run(program, [upload(3, k, 0), data, result], [], 1)
+        verdict = connection.new_handle()
+        connection.run(program, [upload(3, k, 0), data, verdict, result], [1], 1)
     assert await asyncio.gather(*(read(good, 3) for _ in range(20))) == [[8, 7, 5]] * 20
     cancelled = asyncio.ensure_future(read(bad, 3))
     await asyncio.sleep(0)

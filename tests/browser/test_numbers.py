@@ -200,7 +200,7 @@ async def test_floats_come_apart_and_step_exactly(dtype):
         await check_ufuncs("ldexp", [a, np.resize(operands(exponents)[0], len(a))])
     parts = {
         "mantissa": lambda np, x: np.frexp(x)[0],
-        "exponent": lambda np, x: np.frexp(x)[1],
+        "exponent": lambda np, x: np.frexp(x)[1] * np.isfinite(x),  # C leaves the rest open.
         "fraction": lambda np, x: np.modf(x)[0],
     }
     await check_functions(parts, [a])

@@ -14,7 +14,7 @@ TUNINGS = st.fixed_dictionaries(
         "strategy": st.sampled_from([None, *STRATEGIES]),
         "sparse": st.sampled_from([None, True, False]),
     },
-    optional={"fan": st.just(2), "sort_span": st.just(256), "cache_entries": st.just(16)},
+    optional={"fan": st.just(2), "cache_entries": st.just(16)},
 )
 SWEPT = {"far_accesses": 1, "far_bytes": 16, "sweep_window": 1024}
 
