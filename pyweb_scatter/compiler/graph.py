@@ -16,30 +16,14 @@ Beside the ops of planner/expression.py, it has these:
 A "check" has the site of its call as a second argument.
 """
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 from ..dtypes import DType, Shape
-from ..planner.call import Strategy
 from ..planner.expression import Axis, Expression, Strided, iota, node, reshaped, view
-from ..planner.forms import Form, broadcast, form_of, is_dense
-from ..tuning import Tuning
-
-
-class Launch(NamedTuple):
-    """A call of a strategy. Its arguments are the operands, the buffers, and then those below."""
-
-    strategy: Strategy
-    task: Hashable
-    results: tuple[Form, ...]
-    operands: tuple[Shape, ...]
-    buffers: tuple[str, ...]
-    tuning: Tuning
-    checks: bool = False
-    """Whether it may find a bad index. If so, the next argument is the site of its call."""
-    target: str = ""
-    """Whether it "updates" or "overwrites" its last argument, instead of making a new array."""
+from ..planner.forms import broadcast, form_of, is_dense
+from .launches import with_sizes
 
 
 @dataclass(slots=True)
@@ -136,6 +120,7 @@ class Graph:
                 length = sum(x.form.shape[detail] for x in args)
                 shape = (*first[:detail], length, *first[detail + 1 :])
             case "kernel":
+                detail = with_sizes(detail, numbers)
                 shape = (args[-1].form if detail.target else detail.results[0]).shape
             case "result":
                 shape = args[0].detail.results[detail].shape

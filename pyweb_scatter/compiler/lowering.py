@@ -6,15 +6,15 @@ from typing import Any
 from ..planner.builder import TooManyBindings
 from ..planner.call import Call, output_name, plan_of
 from ..planner.expression import Expression, load, node, reshaped
-from ..planner.forms import form_of
 from ..planner.formula import PREVIOUS
 from ..planner.plan import Limits, PerCall, Plan
 from ..planner.program import Program, Role, Step
 from ..planner.strategies import fused
 from ..tuning import Tuning
 from .fusion import Fusion, Group
-from .graph import Graph, Launch, checks, target_of
+from .graph import Graph, checks, target_of
 from .inlining import Inliner
+from .launches import Launch
 from .placement import Placement, bound_source
 from .symbols import Symbol, Trace
 
@@ -150,9 +150,7 @@ class Lowering:
     ) -> tuple[Call, Sequence[Expression | None], dict[str, Expression]]:
         x, *others = (task.result for task in group.tasks)
         launch: Launch = x.detail
-        # A strategy was chosen for these shapes, and gets them as plain numbers.
-        shapes = zip(x.args, launch.operands, strict=False)
-        operands = tuple(_with_shape(inliner.read(arg), shape) for arg, shape in shapes)
+        operands = tuple(map(inliner.read, x.args[: launch.operands]))
         buffers = zip(launch.buffers, x.args[len(operands) :], strict=False)
         bound = {name: bound_source(buffer) for name, buffer in buffers}
         results: list[Expression | None] = [x]
@@ -213,8 +211,3 @@ def _name_of(x: Expression) -> str:
     if x.op == "iota" or (x.op == "cast" and x.form.dtype == x.args[0].form.dtype):
         return "view"
     return "gather" if x.op == "view" and x.detail.steps else x.op
-
-
-def _with_shape(x: Expression, shape: tuple[int, ...]) -> Expression:
-    assert x.form.shape == shape
-    return node(x.op, form_of(x.form.dtype, shape), x.args, x.detail)

@@ -205,7 +205,7 @@ def _bound_by(x: Expression) -> list[Expression]:
     """The arguments that must be in a buffer."""
     bound = [x.args[0]] if x.op == "bits" else []
     if x.op == "kernel":
-        bound += map(bound_source, x.args[len(x.detail.operands) :][: len(x.detail.buffers)])
+        bound += map(bound_source, x.args[x.detail.operands :][: len(x.detail.buffers)])
     return [*bound, target] if (target := target_of(x)) else bound
 
 

@@ -239,7 +239,12 @@ class Builder:
             "formulas": tuple(function.wgsl for function in formulas),
             "watch": watch,
             "swept": False,
-        } | context
+        } | {name: _plain(value) for name, value in context.items()}
         kernel = render(body, tuple(bindings), tuple(values), tuple(context.items()))
         names = tuple(buffers.get(binding.name, binding.name) for binding in bindings)
         self._passes.append(Pass(kernel, names, (width, height), values, watch))
+
+
+def _plain(value: Any) -> Any:
+    """A size may be one of the compiler's symbols, but a shader's text takes only its value."""
+    return int(value) if hasattr(value, "__index__") and not isinstance(value, int) else value

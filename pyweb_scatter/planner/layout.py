@@ -7,6 +7,7 @@ addresses one slot. A row's number is split into coordinates along `dims`, and t
     slot = sum(coordinate * dim.slot_step) + sum(indices[tuple, k] * axes[k].step)
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from math import prod
@@ -55,6 +56,21 @@ class Layout:
     def index_span(self) -> int:
         """How many slots apart the indices alone can put two rows."""
         return max((axis.size * axis.step for axis in self.axes), default=1)
+
+    def resized(self, change: Callable[[int], int]) -> "Layout":
+        """With `change(n)` for each of its extents and steps."""
+        return _shared_layout(
+            tuple(map(change, self.shape)),
+            change(self.slots),
+            change(self.width),
+            tuple(Dim(*map(change, dim)) for dim in self.dims),
+            tuple(Axis(*map(change, axis)) for axis in self.axes),
+            self.first_axis,
+            self.window,
+        )
+
+
+_shared_layout = lru_cache(1024)(Layout)
 
 
 @lru_cache(1024)

@@ -8,7 +8,7 @@ import numpy as np
 
 from .. import tuning
 from ..array import DeviceArray
-from ..compiler.graph import Launch
+from ..compiler.launches import Launch, without_sizes
 from ..dtypes import DType, Shape
 from ..planner.call import Strategy
 from ..planner.forms import broadcast, check_count, check_size, form_of
@@ -95,28 +95,24 @@ def record_launch(
     target: Node | None = None,
 ) -> Node:
     """See `Launch` for the keywords. With a `target`, the node is that array's next value."""
-    context, nodes, shapes = session.current(), [], []
-    for x in operands:
-        nodes.append(node := x._value())
-        shapes.append(node.shape)
-    for x in buffers.values():
-        nodes.append(x._value())
+    context = session.current()
+    nodes = [x._value() for x in (*operands, *buffers.values())]
     if checks:
         nodes.append(site()._value())
-    call = strategy, task, tuple(results), tuple(shapes), tuple(buffers), tuning.current
-    like = target or form_of(results[0][1], results[0][0])
-    kind = _kernel_kind(context.limits, like.dtype, *call, checks, role)
-    node = context.record(kind, like.shape, (*nodes, target) if target else tuple(nodes))
+    call = strategy, task, tuple(results), len(operands), tuple(buffers), tuning.current
+    shape, dtype = (target.shape, target.dtype) if target else results[0]
+    kind, sizes = _kernel_kind(context.limits, dtype, *call, checks, role)
+    node = context.record(kind, shape, (*nodes, target) if target else tuple(nodes), sizes)
     if checks:
         context.owe(node)
     return node
 
 
 @lru_cache(1024)
-def _kernel_kind(limits: Limits, dtype: DType, *fields: Any) -> Kind:
+def _kernel_kind(limits: Limits, dtype: DType, *fields: Any) -> tuple[Kind, Shape]:
     """`fields` are those of a Launch, but with a shape and a dtype for each result."""
-    call = Launch(*fields)
     forms = tuple([form_of(dtype, shape) for shape, dtype in fields[2]])
     for form in forms:
         check_size("the result", form.dtype, form.shape, limits)
-    return kind_of("kernel", dtype, call._replace(results=forms))
+    call, sizes = without_sizes(Launch(*fields)._replace(results=forms))
+    return kind_of("kernel", dtype, call), sizes

@@ -8,6 +8,7 @@ first. What may change from one step of a loop to the next is in a node's `numbe
     "view"                 offset, shape, strides, steps       rank, arguments, axes after the picks
     "write"                offset, shape, strides, steps       rank
     "position", "check"    the size of the axis                the rest of an Axis
+    "kernel"               the sizes in its Launch             the rest of that
     "overwrite"                                                whether it must keep the buffer
 """
 

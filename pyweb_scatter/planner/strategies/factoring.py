@@ -18,7 +18,7 @@ def factor(build: Builder, pivots: bool, matrices: Expression) -> str:
     """The results are L and U in one matrix, and the int32 row that each row was swapped with."""
     *batch, side, _ = matrices.form.shape
     cells = LARGEST_SIDE**2
-    teams = min(_LANES // side, cells // side**2)
+    teams = min(_LANES // side, cells // (side * side))
     build.dispatch(
         "linalg/factor",
         ceil_div(prod(batch), teams) * _LANES,

@@ -52,7 +52,7 @@ def prime_factors(n: int) -> Shape:
 
 def transform(build: Builder, task: Transform, source: Expression) -> str:
     """The length of each axis must have `prime_factors`."""
-    shape, dtype = source.form.shape, source.form.dtype
+    shape, dtype = tuple(map(int, source.form.shape)), source.form.dtype  # Not as symbols.
     passes = [
         step
         for axis in task.axes
