@@ -113,13 +113,12 @@ def indices_on_gpu(
 
 
 def queued(result: DeviceArray) -> DeviceArray:
-    """An operator's work runs whether or not its result is ever used. Large work starts soon."""
-    context = session.current()
-    node = result._node or result._source.memory.node
-    if result._node:  # An `out` that is owed could not be written to in place again.
+    """An operator's work runs whether or not its result is ever used. Large ones do not pile up."""
+    if node := result._node:  # An `out` that is owed could not be written to in place again.
+        context = session.current()
         context.owe(node)
-    if max(prod(node.shape), prod(node.args[0].shape) if node.args else 0) >= _LARGE_SIZE:
-        context.flush_soon()
+        if prod(node.shape) >= _LARGE_SIZE:
+            context.flush_soon()
     return result
 
 
@@ -179,4 +178,4 @@ def gather(
         check_size("the result", view.dtype, rows.shape, session.current().limits)
         return queued(record("store", data.dtype, rows.shape, result))
     out._view("out").write(result._value(), "out", in_place=True)
-    return queued(out)
+    return out

@@ -1,5 +1,6 @@
 """Python's side of bridge.js. Only numbers and strings are sent, so no proxy can leak."""
 
+import asyncio
 import json
 import sys
 from array import array
@@ -23,6 +24,8 @@ _STORAGE_AND_COPY_SRC = 0x80 | 0x04
 _FREE, _DROP = -1, -2
 _LOST, _BEHIND, _CROWDED = 1, 2, 4
 """See `execute` in bridge.js for these five."""
+_LINGER_SECONDS = 0.05
+"""Freed buffers go to the bridge with the next program or, if none comes, after this long."""
 
 
 def can_block() -> bool:
@@ -132,6 +135,7 @@ class Connection:
         self._execute: Callable[[int, int, int], int] = bridge.execute
         self._commands: list[int] = []
         self._held_steps = 0
+        self._has_timer = False
         self._status = 0
         """What the bridge has said since `send_if_due` last looked."""
         self._handles = count(1)
@@ -180,8 +184,9 @@ class Connection:
     def free(self, handle: int) -> None:
         self._commands += _FREE, handle
         self._free_handles.append(handle)
-        if not self._held_steps:
-            self.send()
+        if not self._has_timer:
+            self._has_timer = True
+            asyncio.get_event_loop().call_later(_LINGER_SECONDS, self._send_leftovers)
 
     def add_program(self, program: Program, words: int) -> int:
         """`words` is how many each run of it is given."""
@@ -214,12 +219,11 @@ class Connection:
 
     def send(self) -> None:
         """Hands all commands so far to the bridge, in one call."""
-        commands, self._commands, self._held_steps = self._commands, [], 1
-        try:  # Until it is done, what the garbage collector frees must wait its turn.
-            values = array("d", commands)
-            status: int = self._execute(*values.buffer_info(), self.kept_bytes) if commands else 0
-        finally:
-            self._held_steps = 0
+        if not self._commands:
+            return
+        commands, self._commands, self._held_steps = self._commands, [], 0
+        values = array("d", commands)
+        status = self._execute(*values.buffer_info(), self.kept_bytes)
         if status & _CROWDED:
             self.on_crowded()
         self._status |= status
@@ -317,6 +321,10 @@ class Connection:
             f"the GPU device was lost ({self._bridge.lost}), and its arrays with it; "
             "`await pyweb_scatter.init()` starts afresh"
         )
+
+    def _send_leftovers(self) -> None:
+        self._has_timer = False
+        self.send()
 
     def _kernel(self, kernel: Kernel) -> int:
         """Its handle. `_kernels` has those used last at its end."""

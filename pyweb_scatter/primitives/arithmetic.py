@@ -30,7 +30,8 @@ def elementwise(ufunc: np.ufunc | str, *args: Any) -> DeviceArray:
         NotImplementedError: If the GPU lacks the loop that NumPy would choose.
     """
     if len(args) == 1 and type(ufunc) is not str and type(x := args[0]) is DeviceArray:
-        if type(x._source) is not Selection and (node := x._value()).shape:  # The short way.
+        node = None if type(x._source) is Selection else x._value()
+        if node and (node.shape or constant_in(node) is None):  # The short way.
             return DeviceArray(node.home.record(_kind(ufunc, node.dtype), node.shape, (node,)))
     elif type(ufunc) is str:
         if not hasattr(np, ufunc):

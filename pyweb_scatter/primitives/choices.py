@@ -23,7 +23,7 @@ _MOST_UNCOMPACTED = 1 << 27
 
 def rows_of(view: View, key: DeviceArray) -> Choice | None:
     """The short way for the commonest key: one array of integers."""
-    if selection_in(key) or not (view.shape and (shape := key.shape) and key.dtype.kind in "iu"):
+    if key.dtype.kind not in "iu" or selection_in(key) or not (view.shape and (shape := key.shape)):
         return None
     index = Index(checked(key, view.shape[0], 0), view.shape[0], view.strides[0])
     strides = (0,) * len(shape) + view.strides[1:]

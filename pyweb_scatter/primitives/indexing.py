@@ -12,7 +12,7 @@ from .gathering import gather
 from .keys import Key, Pick, parse, sliced
 from .making import operand, snapshot
 from .masks import Mask
-from .recording import INT32
+from .recording import BOOL, INT32
 from .scattering import scatter_into
 from .selections import full_values, selected, selection_in
 from .views import reshape, with_last_axes
@@ -21,8 +21,11 @@ from .writing import assign, fitted
 
 def getitem(x: DeviceArray, key: Any) -> DeviceArray:
     view, items = x._view(), key if isinstance(key, tuple) else (key,)
-    if type(key) is DeviceArray and (rows := rows_of(view, key)):
-        return gather(rows)
+    if type(key) is DeviceArray:
+        if rows := rows_of(view, key):
+            return gather(rows)
+        if _masks_first_axes(key, view):
+            return selected(Mask(key), snapshot(x))
     if not (plain := sliced(view, items)):
         parsed = parse(view, items)
         if parsed.picks:
@@ -35,11 +38,17 @@ def getitem(x: DeviceArray, key: Any) -> DeviceArray:
 
 def setitem(x: DeviceArray, key: Any, value: Any) -> None:
     view, items = x._view("the destination", writes=True), key if isinstance(key, tuple) else (key,)
+    if type(key) is DeviceArray and _masks_first_axes(key, view):
+        value = operand(value, view.dtype, "value")
+        if _assign_under_mask(x, key, 0, value):
+            return
     if not (plain := sliced(view, items)):
         parsed = parse(view, items)
         if parsed.picks:
-            value = operand(value, view.dtype, "value")
-            if not _assign_under_mask(parsed, value):
+            value, flags = operand(value, view.dtype, "value"), _sole_mask(parsed)
+            if flags is None or not _assign_under_mask(
+                _with_mask_axes(parsed), flags, parsed.at, value
+            ):
                 _scatter(parsed, value, "none")
             return
         plain = parsed.plain
@@ -78,23 +87,29 @@ def _scatter(key: Key, updates: DeviceArray, reduction: str) -> None:
     scatter_into(choice_of(key), updates, reduction)
 
 
-def _assign_under_mask(key: Key, value: DeviceArray) -> bool:
-    """Does `x[mask] = value` in one pass and with no wait, if the count makes no difference."""
-    if (flags := _sole_mask(key)) is None:
-        return False
-    shape, at = key.plain.shape, key.at
-    last_axes = len(shape) - at
+def _assign_under_mask(x: DeviceArray, flags: DeviceArray, at: int, value: DeviceArray) -> bool:
+    """Does `x[mask] = value` in one pass and with no wait, if the count makes no difference.
+
+    The mask is for the axes from number `at` on.
+    """
+    last_shape = x.shape[at + flags.ndim :]
+    last_axes = len(last_shape)
     values = full_values(value, flags, 1 + last_axes) if selection_in(value) and not at else None
     if values is not None:
         value = values
     elif value.ndim > last_axes:
         if value.shape[-1 - last_axes] != 1:
             return False
-        value = fitted(value, (*shape[:at], 1, *shape[at:]))
+        value = fitted(value, (*x.shape[:at], 1, *last_shape))
         cut = value.ndim - last_axes
         value = reshape(value, value.shape[: cut - 1] + (1,) * flags.ndim + value.shape[cut:])
-    assign(_with_mask_axes(key), value, with_last_axes(flags, last_axes))
+    assign(x, value, with_last_axes(flags, last_axes))
     return True
+
+
+def _masks_first_axes(key: DeviceArray, view: View) -> bool:
+    """The commonest mask takes a short way, with no `parse`."""
+    return key.dtype is BOOL and bool(shape := key.shape) and shape == view.shape[: len(shape)]
 
 
 def _sole_mask(key: Key) -> DeviceArray | None:

@@ -10,10 +10,10 @@ from ..dtypes import widened
 from ..planner.forms import MAX_COUNT
 from ..planner.strategies.product import product, suits_tiles, work_of
 from .arithmetic import binary, make_complex
-from .making import concatenate, operand
+from .making import concatenate, operand, snapshot
 from .recording import broadcast_shape, in_memory, launch
 from .reducing import reduce
-from .views import part, spread
+from .views import part, reshape, spread
 
 _WHOLE_TILES = 128
 """The side of every kernel's tiles divides this."""
@@ -38,6 +38,10 @@ def matmul(a: DeviceArray, b: DeviceArray) -> DeviceArray:
 def _of_matrices(a: DeviceArray, b: DeviceArray) -> DeviceArray:
     batch = broadcast_shape(a.shape[:-2], b.shape[:-2])
     (rows, depth), columns = a.shape[-2:], b.shape[-1]
+    if a.ndim > 2 and b.ndim == 2 and suits_tiles(all_rows := prod(a.shape[:-1]), depth, columns):
+        # All take the same matrix, so their rows fill its tiles together.
+        whole = _of_matrices(reshape(a, (all_rows, depth)), b)
+        return snapshot(reshape(whole, (*batch, rows, columns)))
     terms = prod(n or 1 for n in (*batch, rows, depth, columns))
     if not (a.size and b.size) or (terms <= MAX_COUNT and not suits_tiles(rows, depth, columns)):
         return _sum_of_products(a[..., None], b[..., None, :, :], -2)

@@ -49,14 +49,13 @@ class Owner(Protocol):
 class Buffer:
     """A GPU buffer, which is freed with this object."""
 
-    doubt: tuple[int, int] | None = None
-    """If a failed check could have reached it: the first and last epoch of those checks."""
-    is_shared = False
-    """Whether JavaScript holds it too, and could write to it at any time."""
-
     def __init__(self, owner: Owner, handle: int) -> None:
         self.owner = owner
         self.handle = handle
+        self.doubt: tuple[int, int] | None = None
+        """If a failed check could have reached it: the first and last epoch of those checks."""
+        self.is_shared = False
+        """Whether JavaScript holds it too, and could write to it at any time."""
 
     def __del__(self) -> None:
         self.owner.free(self.handle)
@@ -65,15 +64,10 @@ class Buffer:
 class Node:
     """It is pending until it has a `buffer`. Then it is an "input", and forgets its arguments."""
 
-    buffer: Buffer | None = None
-    bounds: tuple[Any, Any] | None = None
-    """The least and the greatest that its elements can be, once that has been worked out."""
-    facts: dict[Hashable, Any] | None = None
-    """See facts.py."""
-    words: Sequence[int] = ()
-    """A scalar's value."""
-    origin: tuple[ref["Node"], int] | None = None
-    """For a single element that has a buffer: the array that it was taken from, and where."""
+    __slots__ = (
+        "__weakref__", "args", "bounds", "buffer", "dtype", "facts", "home", "kind", "numbers",
+        "origin", "shape", "words",
+    )  # fmt: skip
 
     def __init__(
         self, kind: Kind, shape: Shape, args: tuple["Node", ...], numbers: Shape, home: Any
@@ -85,6 +79,15 @@ class Node:
         self.args = args
         self.numbers = numbers
         self.home = home
+        self.buffer: Buffer | None = None
+        self.words: Sequence[int] = ()
+        """A scalar's value."""
+        self.bounds: tuple[Any, Any] | None = None
+        """The least and the greatest that its elements can be, once that has been worked out."""
+        self.facts: dict[Hashable, Any] | None = None
+        """See facts.py."""
+        self.origin: tuple[ref[Node], int] | None = None
+        """For a single element that has a buffer: the array that it was taken from, and where."""
 
     def settle(self, kind: Kind, buffer: Buffer) -> None:
         if not self.shape and self.kind.op == "view" and len(self.args) == 1:

@@ -45,7 +45,7 @@ class Compiled:
         self.doubtful = {
             slot for step in program.steps if step.may_fail for slot, _ in step.outputs
         }
-        self.is_large = any(prod(x.shape) * x.dtype.itemsize >= _LARGE_BYTES for x in nodes)
+        self.is_large = any(map(_is_much_work, nodes))
 
     def __del__(self) -> None:
         self._backend.drop_program(self.handle)
@@ -150,6 +150,13 @@ class ProgramCache:
         )
         program, words = replace(program, steps=tuple(steps)), len(outline.words) + trace.word_count
         return trace.binder(), Compiled(self._backend, program, words, list(outline.positions))
+
+
+def _is_much_work(node: Node) -> bool:
+    """Taking or writing a small part of a large array is not."""
+    op = node.kind.op
+    touched = [] if op in ("input", "write") else [node] if op == "view" else [node, *node.args]
+    return any(prod(x.shape) * x.dtype.itemsize >= _LARGE_BYTES for x in touched)
 
 
 def _likely_to_vary(outline: Outline) -> Iterator[bool]:

@@ -32,13 +32,6 @@ class Memory:
 class View:
     """Elements of a memory, from `offset` on. That and the strides count elements of `dtype`."""
 
-    is_original = False
-    """Whether the memory was made for it."""
-    slices: dict[Any, "View"] | None = None
-    """Some of its own views, by their keys. A loop takes the same ones again and again."""
-    was_written = False
-    _recipe: tuple[Kind, Shape] | None = None
-    """The kind and the numbers of a node of its elements."""
     shifts: tuple[tuple["View", int], ...] = ()
     """See ShiftedView."""
 
@@ -57,6 +50,13 @@ class View:
         self.strides = strides
         self.offset = offset
         self.writeable = writeable
+        self.is_original = False
+        """Whether the memory was made for it."""
+        self.slices: dict[Any, View] | None = None
+        """Some of its own views, by their keys. A loop takes the same ones again and again."""
+        self._was_written = False
+        self._recipe: tuple[Kind, Shape] | None = None
+        """The kind and the numbers of a node of its elements."""
 
     @classmethod
     def of(cls, node: Node) -> "View":
@@ -134,11 +134,11 @@ class View:
 
     def value(self, name: str = "the array") -> Node:
         """Its elements as they are now."""
-        if self.memory.node.home is not session.active:
-            session.admit(self.memory, name)
         source = self.memory.node
-        if self._recipe:
-            node: Node = source.home.record(self._recipe[0], self.shape, (source,), self._recipe[1])
+        if source.home is not session.active:
+            source = self.source(name)
+        if recipe := self._recipe:
+            node: Node = source.home.record(recipe[0], self.shape, (source,), recipe[1])
             return node
         return source if self.is_original and self.shape == source.shape else self.laid_over(source)
 
@@ -166,7 +166,7 @@ class View:
             kind = kind_of("overwrite", old.dtype, in_place or self.is_shared)
             self.memory.node = context.record(kind, shape, (old, value))
         else:
-            if not old.buffer:
+            if not (old.buffer or old.kind.op == "write"):
                 check_size(name, old.dtype, old.shape, context.limits)
             kind, numbers = (
                 kind_of("write", old.dtype, len(shape)),
@@ -174,8 +174,8 @@ class View:
             )
             self.memory.node = context.record(kind, old.shape, (old, value), numbers)
             # Where the place changes from step to step, a short program serves more of them.
-            if not self.was_written:
-                self.was_written = True
+            if not self._was_written:
+                self._was_written = True
                 context.flush_soon()
 
 
