@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from ..device import info
 from ..js_bridge.screen import Screen
 from ..primitives import glimpse
-from ..runtime.reading import synchronize
+from ..runtime.reading import checkpoint, synchronize
 from ..runtime.session import gpu_device
 from . import colors, dots, outlets
 from .colormaps import Colormap
@@ -36,6 +36,8 @@ class Canvas:
         self._screen = _screen_for(first)
         self._outlet = outlets.choose(into, notebook_outlet)
         self._told_to_stop: asyncio.Task[Any] | None = None
+        self._latest = synchronize
+        """Waits for the work of the last frame, while Python is a frame ahead."""
         self._show(first)
 
     @property
@@ -55,7 +57,7 @@ class Canvas:
         self._show(self._paint(*arrays, **named))
 
     async def frame(self) -> bool:
-        """Waits until the GPU has done its work and the display wants another picture.
+        """Waits until the display wants another picture, and the GPU is at most this one behind.
 
         Returns:
             True, or False once the loop has been stopped. A loop that goes on regardless gets
@@ -64,9 +66,11 @@ class Canvas:
         task = asyncio.current_task()
         if task and task is self._told_to_stop:
             raise asyncio.CancelledError("this canvas was stopped")
-        await self._outlet.frame(synchronize())
+        earlier, self._latest = self._latest, checkpoint()
+        await self._outlet.frame(earlier())
         if self._outlet.is_stopped:
             self._outlet.is_stopped, self._told_to_stop = False, task
+            await synchronize()
             return False
         return True
 

@@ -76,8 +76,10 @@ def _by_numpy(ufunc: np.ufunc, other: Any, *args: Any) -> Any:
     if isinstance(other, (np.number, np.bool_, bool)):
         try:
             return elementwise(ufunc, *args)
-        except NotImplementedError:
+        except (NotImplementedError, TypeError):  # A timedelta64 is a number too.
             pass
+    if ufunc is np.multiply and isinstance(other, np.matrix):
+        return np.dot(*args)
     if ufunc in (np.equal, np.not_equal) and (other is None or isinstance(other, str | bytes)):
         answer = ufunc is np.not_equal  # No number equals these.
         return where(args[0], answer, answer)

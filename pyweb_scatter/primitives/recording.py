@@ -37,7 +37,8 @@ def record_elementwise(kind: Kind, *args: DeviceArray) -> DeviceArray:
             return selected(mask, record_elementwise(kind, *values))
     context = session.current()
     nodes = tuple([x._value() for x in args])
-    return DeviceArray(context.record(kind, broadcast_shape(*[x.shape for x in nodes]), nodes))
+    shape = nodes[0].shape if len(nodes) == 1 else broadcast_shape(*[x.shape for x in nodes])
+    return DeviceArray(context.record(kind, shape, nodes))
 
 
 @lru_cache(4096)

@@ -56,11 +56,8 @@ class Context:
             return node
         if self._is_due:
             self.flush()
-        elif len(self._tape) >= LEAST_NODES and (
-            place := self._cuts.is_here(len(self._tape), kind)
-        ):
-            self.flush()
-            self._limit = self._limit and self._cuts.go_on_from(place)
+        elif len(self._tape) >= LEAST_NODES:
+            self._consider_cut(kind)
         self._tape.append(ref(node))
         for watcher in self._watchers:
             watcher(node)
@@ -98,7 +95,7 @@ class Context:
         """
         self._is_due, self._uploaded_bytes = False, 0
         self._limit = 0 if self._watchers else LEAST_NODES
-        self._cuts.restart()
+        self._cuts.restart(len(self._tape))
         if not (run := self._settle(wanted, finish)):
             return
         compiled, buffers, words, overwritten = run
@@ -119,6 +116,14 @@ class Context:
         node.buffer.doubt = old.doubt
         nbytes = prod(node.shape) * node.dtype.itemsize
         backend.run(self._copy, (old.handle, node.buffer.handle), (nbytes,), 1)
+
+    def _consider_cut(self, kind: Kind) -> None:
+        if place := self._cuts.is_here(len(self._tape), kind):
+            self.flush()
+            limit = self._cuts.go_on_from(place)
+        else:
+            limit = self._cuts.next_question()
+        self._limit = 0 if self._watchers else limit
 
     def _settle(
         self, wanted: Node | None, finish: bool

@@ -28,10 +28,22 @@ class Cuts:
         self._last: _Place | None = None
         self._reached: dict[CodeType, tuple[int, int, Kind | None]] = {}
         """For each function: the instruction, line and kind of the last node asked about."""
+        self._first: _Place | None = None
+        """That of the first node asked about since the last flush."""
+        self._uncut: dict[_Place, int] = {}
+        """For such a place: how long the graph got when a read, and no cut, ended it."""
 
-    def restart(self) -> None:
-        """After any flush."""
-        self._last, self._reached = None, {}
+    def restart(self, length: int) -> None:
+        """After any flush, of a graph of that length."""
+        if len(self._uncut) >= _MOST_PLACES:
+            self._uncut.clear()
+        if self._first:
+            self._uncut[self._first] = length
+        self._last, self._first, self._reached = None, None, {}
+
+    def next_question(self) -> int:
+        """After a "no": how many nodes need not be asked about. Asking is slow."""
+        return self._uncut.pop(self._first, LEAST_NODES) if self._first else LEAST_NODES
 
     def is_here(self, length: int, kind: Kind) -> _Place | None:
         """The place, if a graph of that length is to be cut before a node of that kind."""
@@ -45,7 +57,9 @@ class Cuts:
             is_usual = place in self._lengths or length >= _ENOUGH_NODES
             starts = instruction < before[0] or repeats or (is_usual and line != before[1])
             if not starts and length < _MOST_NODES:
+                self._first = self._first or place
                 return None
+        self._first = None
         if self._last:
             self._lengths[self._last] = min(length, self._lengths[self._last] or length)
         return place

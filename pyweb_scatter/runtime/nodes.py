@@ -25,6 +25,7 @@ import numpy as np
 from ..dtypes import DType, Shape
 from ..planner.registers import words_of
 
+_PLAIN = frozenset([bool, int, float])
 _PACKERS = {np.dtype(code): struct.Struct(code).pack for code in "dfiq"}
 _UNPACKERS = {4: struct.Struct("I").unpack, 8: struct.Struct("II").unpack}
 
@@ -106,10 +107,8 @@ def stored(dtype: DType, shape: Shape, buffer: Buffer, home: Any) -> Node:
 
 def scalar(value: Any, dtype: DType) -> Node:
     """A Python or NumPy scalar, converted as in NumPy's arithmetic. It travels as a uniform."""
-    if type(value) is int or type(value) is bool:
-        return _shared_scalar(value, dtype, 0)
-    if type(value) is float:  # The cache would take one zero for the other.
-        return _shared_scalar(value, dtype, copysign(1, value))
+    if type(value) in _PLAIN:  # The cache would take one zero for the other.
+        return _shared_scalar(value, dtype, value or copysign(1, value))
     return _scalar(value, dtype, 0)
 
 
@@ -125,7 +124,7 @@ def _scalar(value: Any, dtype: DType, _sign: float) -> Node:
     return node
 
 
-_shared_scalar = lru_cache(1024)(_scalar)
+_shared_scalar = lru_cache(1024, typed=True)(_scalar)
 
 
 def constant_in(node: Node) -> Any:

@@ -3,7 +3,7 @@
 import sys
 import time
 import warnings
-from collections.abc import Coroutine, Iterator
+from collections.abc import Callable, Coroutine, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from math import prod
@@ -90,12 +90,17 @@ def kept_values(node: Node) -> NDArray[Any] | None:
 
 def synchronize() -> Coroutine[Any, Any, None]:
     """Waits for the work asked for so far, and raises the earliest failure not yet raised."""
+    return checkpoint()()
+
+
+def checkpoint() -> Callable[[], Coroutine[Any, Any, None]]:
+    """Starts a `synchronize`, which its result ends. One that is never ended loses no failure."""
     if not (context := session.active):
-        return session.init()
+        return session.init
     connection = session.connection_of(context)
     if not connection.was_lost:
         context.flush(finish=True)
-    return _Wait(context, connection.synchronize(), None).result()
+    return _Wait(context, connection.synchronize(), None).result
 
 
 class _Wait:

@@ -132,6 +132,15 @@ async def test_a_failure_on_the_gpu_reaches_the_loop():
     canvas.draw(x[ps.asarray([0, 1]) * 5])
     with pytest.raises(IndexError, match="index 5"):
         await canvas.frame()
+    canvas.draw(x[ps.asarray([0, 1]) * 6])
+    await canvas.frame()
+    with pytest.raises(IndexError, match="index 6"):
+        await canvas.frame()
+    canvas.draw(x[ps.asarray([0, 1]) * 7])
+    await canvas.frame()
+    del canvas
+    with pytest.raises(IndexError, match="index 7"):
+        await ps.synchronize()
 
 
 async def test_bad_arguments_are_named():
