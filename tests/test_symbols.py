@@ -1,5 +1,7 @@
 """A traced function gives what the plain one does, for all numbers that pass its guards."""
 
+import json
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -53,10 +55,8 @@ def launches_of(context, source, n, m):
     context.flush(finish=True)
     plans = [step.plan for program in context.dry_run.programs for step in program.steps]
     context.dry_run.programs.clear()
-    return [
-        (plan.outputs, plan.scratch, [(x.kernel.wgsl, x.grid, x.uniforms) for x in plan.passes])
-        for plan in plans
-    ]
+    passes = [[x._replace(kernel=x.kernel.wgsl) for x in plan.passes] for plan in plans]
+    return json.dumps([plan._replace(passes=own) for plan, own in zip(plans, passes, strict=True)])
 
 
 LAUNCHES = [

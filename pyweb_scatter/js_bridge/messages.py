@@ -33,7 +33,7 @@ def _step(step: Step, handle_of: Callable[[Kernel], int]) -> dict[str, Any]:
         "roles": [role for _, role in step.outputs],
         "sizes": list(map(_number, plan.outputs.values())),
         "scratch": list(map(_number, plan.scratch.values())),
-        "work": plan.work,
+        "work": plan.work if isinstance(plan.work, int) else _number(plan.work),  # Not 32 bits.
         "site": _number(step.site),
         "mayFail": step.may_fail,
         "fails": step.error is not None,

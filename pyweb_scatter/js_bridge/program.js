@@ -24,7 +24,7 @@ import { inboxRoom } from "./queue.js";
  * @property {(keyof typeof ROLES)[]} roles
  * @property {Value[]} sizes The bytes of each output.
  * @property {Value[]} scratch
- * @property {number} work See planner/plan.py.
+ * @property {Value} work See planner/plan.py.
  * @property {Value} site
  * @property {boolean} mayFail
  * @property {boolean} fails
@@ -99,7 +99,7 @@ export class Program {
     const shared = outputs.some(isShared) || inputs.some(isShared);
     const grids = passes.map(({ grid }) => [this.#resolve(grid[0]), this.#resolve(grid[1])]);
 
-    let work = step.work;
+    let work = this.#resolve(step.work);
     passes.forEach(({ buffers }, k) => {
       const most = grids[k][0] * grids[k][1] * WORKGROUP_WORK;
       const bound = buffers.reduce((sum, number) => sum + blocks[number].size, 0);

@@ -32,6 +32,11 @@ def ceil_div(a: int, b: int) -> int:
     return -(-a // b)
 
 
+def power_of_two_within(n: int) -> int:
+    """The largest that is at most `n`, or 1."""
+    return 1 << (max(n, 1).bit_length() - 1)
+
+
 def unit_of(nbytes: int, most: int = 16) -> int:
     """The largest power of two, up to `most`, that divides `nbytes`."""
     return unit_of(nbytes, most // 2) if nbytes % most else most

@@ -58,7 +58,7 @@ class Plan(NamedTuple):
     """For a plan that computes far more than it moves: the bytes that would take as long."""
 
     def mapped(self, change: Callable[[Any], Any]) -> "Plan":
-        """With `change(n)` for each of its sizes, grid extents and uniforms."""
+        """With `change(n)` for each of its sizes, grid extents and uniforms, and its work."""
 
         def each(values: dict[str, Any]) -> dict[str, Any]:
             return {name: change(value) for name, value in values.items()}
@@ -67,4 +67,6 @@ class Plan(NamedTuple):
             x._replace(grid=(change(x.grid[0]), change(x.grid[1])), uniforms=each(x.uniforms))
             for x in self.passes
         )
-        return Plan(self.strategy, each(self.outputs), each(self.scratch), passes, self.work)
+        return Plan(
+            self.strategy, each(self.outputs), each(self.scratch), passes, change(self.work)
+        )

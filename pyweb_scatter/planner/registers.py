@@ -45,7 +45,11 @@ def identity_of(operation: str, dtype: DType) -> Any:
 def wgsl_of_identity(operation: str, dtype: DType) -> str:
     if operation == "least":
         return f"~{type_of(dtype.itemsize)}()"
-    words = words_of(identity_of(operation, dtype), dtype)
+    return wgsl_of_constant(identity_of(operation, dtype), dtype)
+
+
+def wgsl_of_constant(value: Any, dtype: DType) -> str:
+    words = words_of(value, dtype)
     return f"{type_of(dtype.itemsize)}({', '.join(f'{word:#x}u' for word in words)})"
 
 

@@ -6,6 +6,7 @@ from itertools import compress
 from math import prod
 from sys import getrefcount
 from typing import Any
+from weakref import finalize
 
 from .. import tuning
 from ..compiler.graph import Graph, Recorded
@@ -32,7 +33,7 @@ class Compiled:
     ) -> None:
         self.program = program
         self.handle = backend.add_program(program, words)
-        self._backend = backend
+        finalize(self, backend.drop_program, self.handle)
         self.results = [
             (k, slot, kind_of("input", nodes[k].dtype, len(nodes[k].shape)))
             for k, slot in program.results.items()
@@ -46,9 +47,6 @@ class Compiled:
             slot for step in program.steps if step.may_fail for slot, _ in step.outputs
         }
         self.is_large = any(map(_is_much_work, nodes))
-
-    def __del__(self) -> None:
-        self._backend.drop_program(self.handle)
 
 
 class _Family:

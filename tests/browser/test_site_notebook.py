@@ -8,6 +8,13 @@ from playwright.sync_api import expect
 from visiting import PHONE, pixels_of
 
 IDLE = "window.jupyterapp?.shell.currentWidget?.sessionContext?.kernelDisplayStatus === 'idle'"
+WIDGET_STARTS_WITH_RED = """(level) => {
+  const picture = document.querySelector("img.widget-image");
+  if (!picture?.naturalWidth) return false;
+  const context = new OffscreenCanvas(1, 1).getContext("2d");
+  context.drawImage(picture, 0, 0);
+  return context.getImageData(0, 0, 1, 1).data[0] === level;
+}"""
 
 
 @pytest.fixture(scope="module")
@@ -115,10 +122,10 @@ def test_a_plain_callback_can_draw_and_is_told_how_to_wait(page):
         "    ps.imshow(x * k, 'gray', vmin=0, vmax=256)\n"
         "    float(x.sum())",
     )
-    slider = page.get_by_role("slider")
-    slider.press("ArrowRight")
     picture = page.locator("img.widget-image")
-    page.wait_for_function("document.querySelector('img.widget-image')?.naturalWidth")
+    expect(pictures(page)).to_be_visible()
+    page.get_by_role("slider").press("ArrowRight")
+    page.wait_for_function(WIDGET_STARTS_WITH_RED, arg=6)
     assert (pixels_of(picture)[..., 0] == 6).all()
     expect(page.locator(".jp-OutputArea").first).to_contain_text("Put `@pyweb_scatter.callback`")
     expect(page.locator(".jp-OutputArea").first).not_to_contain_text("await")

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...dtypes import DType, Shape
-from ..builder import Builder, ceil_div
+from ..builder import Builder, ceil_div, power_of_two_within
 from ..expression import Expression
 from ..formula import formula, type_of
 from ..render import WORKGROUP
@@ -83,11 +83,7 @@ def _items(dtype: DType) -> int:
 def _most_lanes(build: Builder, dtype: DType) -> int:
     lane_bytes = 64 + 4 * (dtype == np.complex128)
     lanes = min(build.limits.workgroup_bytes // lane_bytes, build.limits.workgroup_size)
-    return min(_floor_power(lanes), _MOST_LANES)
-
-
-def _floor_power(n: int) -> int:
-    return 1 << (n.bit_length() - 1)
+    return min(power_of_two_within(lanes), _MOST_LANES)
 
 
 def _passes(length: int, inner: int, dtype: DType, lanes: int) -> list[_Pass]:
@@ -131,8 +127,10 @@ def _add_pass(
     fixed, items, lines = dtype == np.complex128, _items(dtype), source.form.size // length
     read_stride, write_stride = done * remaining * inner, done * inner
     wanted = length * (1 if read_stride == 1 else _RUN_BYTES // dtype.itemsize)
-    lanes = min(max(2 * _floor_power(wanted - 1) // items, WORKGROUP), _most_lanes(build, dtype))
-    tile_lines = min(_floor_power(lanes * items // length), lanes)
+    lanes = min(
+        max(2 * power_of_two_within(wanted - 1) // items, WORKGROUP), _most_lanes(build, dtype)
+    )
+    tile_lines = min(power_of_two_within(lanes * items // length), lanes)
     twos = (length & -length).bit_length() - 1
     scale = np.array([task.scale], np.finfo(dtype).dtype).view(np.uint32).tolist()
     uniforms = {

@@ -9,7 +9,7 @@ from math import prod
 from typing import NamedTuple
 
 from ...dtypes import Shape
-from ..builder import Builder, Randomness, ceil_div, unit_of
+from ..builder import Builder, Randomness, ceil_div, power_of_two_within, unit_of
 from ..expression import Expression, iota, load, node
 from ..forms import form_of
 from ..formula import Formula, is_costly, longest_run, several, terms_of
@@ -204,9 +204,9 @@ def _teams(shape: Shape, axes: Shape, may_split: bool = True) -> dict[str, int]:
     lines = prod(extent for k, extent in enumerate(shape) if k not in axes)
     last_axis = max((k for k, extent in enumerate(shape) if extent != 1), default=None)
     along_memory = last_axis in axes
-    team = _power_of_two_within(min(length // _LEAST_ITEMS, WORKGROUP))
+    team = power_of_two_within(min(length // _LEAST_ITEMS, WORKGROUP))
     if not along_memory:  # Leave room for the neighbouring lines.
-        team = min(team, WORKGROUP // _power_of_two_within(min(2 * lines - 1, 32)))
+        team = min(team, WORKGROUP // power_of_two_within(min(2 * lines - 1, 32)))
     step = team * _LEAST_ITEMS
     parts, part_length = 1, length
     if may_split and length > 4 * step:  # For less, a second pass would take longer.
@@ -222,10 +222,6 @@ def _teams(shape: Shape, axes: Shape, may_split: bool = True) -> dict[str, int]:
         "mate_gap": 1 if along_memory else WORKGROUP // team,
         "team_gap": team if along_memory else 1,
     }
-
-
-def _power_of_two_within(n: int) -> int:
-    return 1 << (max(n, 1).bit_length() - 1)
 
 
 def _roots(stores: Sequence[Store]) -> tuple[Expression, ...]:

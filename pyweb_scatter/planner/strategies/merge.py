@@ -7,7 +7,7 @@ from math import prod
 from typing import Any
 
 from ...dtypes import DType, Format, Shape, format_of
-from ..builder import Builder, unit_of
+from ..builder import Builder, power_of_two_within, unit_of
 from ..expression import Expression
 from ..formula import Formula, formula, last_run
 from .accumulators import Accumulator, accumulator_for
@@ -100,7 +100,7 @@ class Problem:
         if not self.accumulator:
             return unit_of(run_bytes)
         lanes = min(max(build.tuning.pack_words // self.accumulator.words, 1), MOST_LANES)
-        most = (1 << (lanes.bit_length() - 1)) * self.number_bytes
+        most = power_of_two_within(lanes) * self.number_bytes
         return unit_of(run_bytes, min(max(most, self.dtype.itemsize), 16))
 
     def update_unit(self, build: Builder) -> int:

@@ -1,15 +1,16 @@
 """Plans of running totals and of compaction. Values have at least 32 bits."""
 
 from math import prod
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from ...dtypes import DType
-from ..builder import Builder, ceil_div
+from ..builder import Builder, ceil_div, power_of_two_within
 from ..elementwise import wgsl_of
 from ..expression import Expression
 from ..formula import Formula, formula, is_costly, type_of
+from ..registers import wgsl_of_constant, wgsl_of_identity
 from ..render import WORKGROUP
 
 MARKED_TILE = 32 * WORKGROUP
@@ -101,9 +102,9 @@ def _teams(lines: int, length: int, inner: int, groups: int) -> dict[str, int]:
 
     With 2^19 lanes for fewer than 2^31 elements, no lane has more than a few thousand.
     """
-    team = min(_power_of_two_within(length // _LEAST_ITEMS), WORKGROUP)
+    team = min(power_of_two_within(length // _LEAST_ITEMS), WORKGROUP)
     if inner > 1:  # Leave room for the neighbouring lines.
-        team = min(team, WORKGROUP // min(_power_of_two_within(2 * lines - 1), 32))
+        team = min(team, WORKGROUP // min(power_of_two_within(2 * lines - 1), 32))
     step = team * _LEAST_ITEMS
     most_parts = ceil_div(groups, max(ceil_div(lines * team, WORKGROUP), 1))
     if length <= 4 * step:  # Further passes would take longer.
@@ -123,20 +124,6 @@ def _teams(lines: int, length: int, inner: int, groups: int) -> dict[str, int]:
 
 def _identity(ufunc: str, dtype: DType) -> str:
     """As WGSL. A running sum starts from its first term, so for floats that is -0."""
-    value: Any
     if ufunc == "add":
-        value = -np.zeros((), dtype)
-    elif ufunc in ("fmin", "fmax") and dtype.kind == "f":
-        value = np.nan
-    elif ufunc in ("minimum", "fmin"):
-        value = np.inf if dtype.kind == "f" else np.iinfo(dtype).max
-    elif ufunc in ("maximum", "fmax"):
-        value = -np.inf if dtype.kind == "f" else np.iinfo(dtype).min
-    else:
-        value = ~np.zeros((), dtype) if ufunc == "bitwise_and" else ufunc == "multiply"
-    words = np.array([value], dtype).view(np.uint32)
-    return f"{type_of(dtype.itemsize)}({', '.join(f'{word:#x}u' for word in words)})"
-
-
-def _power_of_two_within(n: int) -> int:
-    return 1 << (max(n, 1).bit_length() - 1)
+        return wgsl_of_constant(-np.zeros((), dtype), dtype)
+    return wgsl_of_identity(ufunc, dtype)

@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 from ..address import Address
-from ..builder import Builder, ceil_div, unit_of
+from ..builder import Builder, ceil_div, power_of_two_within, unit_of
 from ..formula import Formula, is_costly
 from .merge import Problem
 from .radix import PREFIX_BYTES, Source, count_digits, first_round
@@ -104,7 +104,7 @@ def partitioned(build: Builder, problem: Problem, address: Address) -> None:
     tuning, buckets = build.tuning, many_buckets(build, problem)
     radix = ceil_div(buckets.number, _RADIX_STEP) * _RADIX_STEP
     lanes, entry_bytes = _most_lanes(build), _entry_bytes(problem)
-    items = 1 << (max(4 * tuning.tile_words // entry_bytes, 1).bit_length() - 1)
+    items = power_of_two_within(4 * tuning.tile_words // entry_bytes)
     room = (build.limits.workgroup_bytes - 4 * radix - PREFIX_BYTES - 16) // entry_bytes
     round_ = first_round(
         build,
@@ -257,4 +257,4 @@ def _table_words(build: Builder, problem: Problem, buckets: Buckets) -> int:
 
 
 def _most_lanes(build: Builder) -> int:
-    return 1 << (min(build.tuning.table_lanes, build.limits.workgroup_size).bit_length() - 1)
+    return power_of_two_within(min(build.tuning.table_lanes, build.limits.workgroup_size))
