@@ -8,6 +8,8 @@ from collections.abc import Sequence
 from math import prod
 from typing import NamedTuple
 
+import numpy as np
+
 from ...dtypes import Shape
 from ..builder import Builder, Randomness, ceil_div, power_of_two_within, unit_of
 from ..expression import Expression, iota, load, node
@@ -17,6 +19,7 @@ from ..registers import type_of, wgsl_of_combination, wgsl_of_identity
 from ..render import WORKGROUP
 from ..terms import Terms
 
+_FLOAT64 = np.dtype(np.float64)
 _LEAST_ITEMS = 8
 """The fewest elements of a line that are worth a lane of their own."""
 _ENOUGH_GROUPS = 2048
@@ -170,11 +173,15 @@ def _reduce(build: Builder, fusion: Fusion, teams: dict[str, int]) -> None:
     stages = []
     for stage in range(1 + max([x.stage for x in fusion.totals] + [x.stage for x in stores])):
         own = [store for store in stores if store.stage == stage]
-        totals = [(k, total) for k, total in enumerate(fusion.totals) if total.stage == stage]
-        roots = (*_roots(own), *(total.value for _, total in totals))
+        roots, fields = _roots(own), []
+        for k, total in enumerate(fusion.totals):
+            if total.stage == stage:
+                terms, adder = _terms_and_adder(total)
+                fields.append((k, tuple(f"v{len(roots) + n}" for n in range(len(terms))), adder))
+                roots += terms
         formulas.append(several(f"stage{stage}", roots, shape, line=across, position=axes))
-        fields = tuple((k, f"v{n}") for n, (k, _) in enumerate(totals, len(roots) - len(totals)))
-        stages.append((_fields(own), fields, 1 if is_costly(*roots) else _LOADS_IN_FLIGHT))
+        costly = is_costly(*_roots(own), *(fusion.totals[k].value for k, _, _ in fields))
+        stages.append((_fields(own), tuple(fields), 1 if costly else _LOADS_IN_FLIGHT))
     if roots := _roots(fusion.line_stores):
         formulas.append(several("ends", roots, roots[0].form.shape))
     build.dispatch(
@@ -196,6 +203,16 @@ def _reduce(build: Builder, fusion: Fusion, teams: dict[str, int]) -> None:
         has_ends=bool(fusion.line_stores),
         line_stores=_fields(fusion.line_stores),
     )
+
+
+def _terms_and_adder(total: Total) -> tuple[tuple[Expression, ...], str]:
+    """What a lane takes of each element, and for a float64 sum, the function that adds it."""
+    value = total.value
+    if total.operation != "add" or value.form.dtype != _FLOAT64:
+        return (value,), ""
+    if value.op in ("multiply", "square") and all(x.form.dtype == _FLOAT64 for x in value.args):
+        return (value.args[0], value.args[-1]), "sum_add_product"
+    return (value,), "sum_add_float64"
 
 
 def _teams(shape: Shape, axes: Shape, may_split: bool = True) -> dict[str, int]:
