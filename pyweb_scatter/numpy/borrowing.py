@@ -12,6 +12,7 @@ from .. import primitives
 from ..array import DeviceArray
 from ..dtypes import NAMES
 from .arguments import deliver
+from .homes import VIEWS
 
 Function: TypeAlias = Callable[..., Any]
 
@@ -63,11 +64,14 @@ def or_borrowed(name: str, ours: Function, numpys: Function) -> Function:
     code = getattr(ours, "__code__", None)
     parameters = set(code.co_varnames[: code.co_argcount + code.co_kwonlyargcount] if code else ())
     takes_out = not code or "out" in parameters
+    gives_view = name in VIEWS.split()
 
     @_known_as(name, ours if parameters & _OUR_KEYWORDS else numpys)
     def call(*args: Any, **kwargs: Any) -> Any:
         if args and type(args[0]) not in PLAIN and is_foreign(args[0]) and hasattr(args[0], name):
             return borrow(name, numpys, args, kwargs)  # NumPy calls that method.
+        if gives_view and args and isinstance(args[0], np.ndarray):
+            return borrow(name, numpys, args, kwargs, warn=False)
         try:
             if takes_out or "out" not in kwargs:
                 return ours(*args, **kwargs)
@@ -113,9 +117,10 @@ class HostCopies:
         self.name = name
         self.pairs: dict[int, tuple[DeviceArray, NDArray[Any], bytes]] = {}
         """By identity: each argument on the GPU, its copy, and the copy's bytes on the GPU."""
-        self.on_host: set[int] = set()
-        """The identities of the arguments that were NumPy's already."""
+        self.on_host: list[NDArray[Any]] = []
+        """The arguments that were NumPy's already. They and their views stay on the host."""
         self.has_read = False
+        """Whether more than scalars were read."""
 
     def to_host(self, value: Any) -> Any:
         if type(value) in (list, tuple, deque):
@@ -124,12 +129,13 @@ class HostCopies:
             return {key: self.to_host(item) for key, item in value.items()}
         if not isinstance(value, DeviceArray):
             if isinstance(value, np.ndarray):
-                self.on_host.add(id(value))
+                self.on_host.append(value)
             return value
         if id(value) not in self.pairs:
             if (copy := primitives.kept_values(value)) is None:
                 instead = "NumPy computes this call, so give it `await x.numpy()` in place of x"
-                copy, self.has_read = primitives.read(value, self.name, instead), True
+                copy = primitives.read(value, self.name, instead)
+                self.has_read |= value.ndim > 0
             copy.flags.writeable = value.writeable
             self.pairs[id(value)] = value, copy, copy.tobytes()
         copy = self.pairs[id(value)][1]
@@ -146,7 +152,7 @@ class HostCopies:
             return getattr(value, "_make", type(value))(map(self.to_gpu, value))
         if type(value) is not np.ndarray or value.dtype.name not in NAMES:
             return value
-        if id(value) in self.on_host:  # It was an `out`.
+        if any(value is given or np.may_share_memory(value, given) for given in self.on_host):
             return value
         for array, copy, _ in self.pairs.values():
             if value is copy:

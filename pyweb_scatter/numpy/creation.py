@@ -7,7 +7,7 @@ import numpy as np
 
 from .. import primitives
 from ..array import DeviceArray
-from ..inputs import to_shape
+from ..inputs import to_array, to_data, to_shape
 from .arguments import PYTHON_SCALARS, check_layout, laid_out, where_it_is
 from .borrowing import borrow
 
@@ -16,7 +16,10 @@ def asarray(
     a: Any, dtype: Any = None, order: Any = None, *, device: Any = None, copy: bool | None = None
 ) -> DeviceArray:
     """`a` on the GPU. A DeviceArray of that dtype is returned as it is, unless `copy`."""
-    x = primitives.asarray(a, dtype)
+    if type(a) in (list, tuple) and not primitives.holds_arrays(a):  # Often a call's parameters.
+        x = primitives.upload_and_keep(to_data(to_array(a, dtype, "x"), "x"))
+    else:
+        x = primitives.asarray(a, dtype)
     result = laid_out(primitives.copy(x) if copy and x is a else x, order, device)
     if copy is False and result is not a:
         raise ValueError("copy is False, but this conversion makes a copy")
@@ -145,6 +148,11 @@ def tri(N: int, M: int | None = None, k: int = 0, dtype: Any = float) -> DeviceA
 
 
 class _EitherArray(type):
+    def __eq__(cls, kind: object) -> bool:
+        return kind is cls or (cls is ndarray and (kind is DeviceArray or kind is np.ndarray))
+
+    __hash__ = type.__hash__
+
     def __instancecheck__(cls, value: object) -> bool:
         if cls is ndarray:
             return isinstance(value, DeviceArray | np.ndarray) and not primitives.is_scalar(value)

@@ -8,7 +8,7 @@ from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
 from .. import primitives
 from ..array import DeviceArray
 from ..inputs import choice, to_count
-from .arguments import FLOAT64, Axes, is_on_gpu, operand, where_it_is
+from .arguments import FLOAT64, Axes, common_dtype, is_on_gpu, operand, where_it_is
 from .elementwise import isclose
 from .joining import concatenate
 from .products import sum_of_products
@@ -39,6 +39,20 @@ def ediff1d(ary: Any, to_end: Any = None, to_begin: Any = None) -> DeviceArray:
     x = ravel(ary)
     parts = [ravel(part) for part in (to_begin, x[1:] - x[:-1], to_end) if part is not None]
     return concatenate(parts, dtype=x.dtype)
+
+
+def unwrap(p: Any, discont: Any = None, axis: int = -1, *, period: Any = 2 * np.pi) -> DeviceArray:
+    x = primitives.asarray(p)
+    x = primitives.asarray(x, common_dtype(x, operand(period)))
+    if x.dtype.kind != "f":
+        raise NotImplementedError
+    half, steps, axis = period / 2, diff(x, axis=axis), axis % x.ndim
+    wrapped = (steps + half) % period - half
+    wrapped = primitives.where((wrapped == -half) & (steps > 0), half, wrapped)
+    jumps = primitives.where(
+        abs(steps) < (half if discont is None else discont), 0, wrapped - steps
+    )
+    return concatenate([_cut(x, axis, 0, 1), _cut(x, axis, 1, None) + jumps.cumsum(axis)], axis)
 
 
 def gradient(f: Any, *varargs: Any, axis: Axes = None, edge_order: int = 1) -> Any:

@@ -8,7 +8,7 @@ import numpy as np
 from .. import primitives
 from ..array import DeviceArray
 from ..primitives import asarray, elementwise
-from .arguments import common_dtype, deliver, operand, parts_of, where_it_is
+from .arguments import along, common_dtype, deliver, operand, parts_of, where_it_is
 from .creation import zeros_like
 from .positions import nonzero
 
@@ -166,3 +166,26 @@ def polyval(p: Any, x: Any) -> DeviceArray:
     for coefficient in where_it_is(p):
         total = total * points + coefficient
     return total
+
+
+def packbits(a: Any, /, axis: int | None = None, bitorder: Any = "big") -> DeviceArray:
+    x, axis = along(a, axis)
+    np.packbits(np.zeros(1, x.dtype), bitorder=bitorder)  # NumPy checks them.
+    *others, length = (lines := x.swapaxes(axis, -1)).shape
+    bits = primitives.full((*others, length + -length % 8), 0, np.dtype(np.uint8))
+    bits[..., :length] = lines != 0
+    octets = bits.reshape(*others, bits.shape[-1] // 8, 8) << _shifts(bitorder)
+    return primitives.copy(octets.sum(-1, np.uint8).swapaxes(axis, -1))
+
+
+def unpackbits(a: Any, /, axis: int | None = None, *, bitorder: Any = "big") -> DeviceArray:
+    x, axis = along(a, axis)
+    np.unpackbits(np.zeros(1, x.dtype), bitorder=bitorder)  # NumPy checks them.
+    *others, length = (lines := x.swapaxes(axis, -1)).shape
+    bits = lines[..., None] >> _shifts(bitorder) & 1
+    return primitives.copy(bits.reshape(*others, 8 * length).swapaxes(axis, -1))
+
+
+def _shifts(bitorder: str) -> DeviceArray:
+    places = asarray(primitives.iota((8,)), np.uint8)
+    return places if bitorder[0] == "l" else 7 - places

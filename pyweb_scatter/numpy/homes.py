@@ -21,7 +21,7 @@ ON_THE_GPU = {
     """,
     "elementwise": """
         where select clip round around fix nan_to_num isclose isposinf isneginf real imag angle
-        isreal iscomplex sinc polyval
+        isreal iscomplex sinc polyval packbits unpackbits
     """,
     "creation": """
         ndarray asarray asanyarray ascontiguousarray asfortranarray array from_dlpack copy astype
@@ -67,9 +67,16 @@ ON_THE_GPU = {
         nansum nanprod nancumsum nancumprod nanmin nanmax nanargmin nanargmax nanmean nanvar nanstd
     """,
     "statistics": "ptp average cov corrcoef",
-    "differences": "diff ediff1d gradient trapezoid convolve correlate allclose array_equal",
+    "differences": """
+        diff ediff1d unwrap gradient trapezoid convolve correlate allclose array_equal
+    """,
     "products": "matmul dot vdot vecdot matvec vecmat inner outer tensordot kron cross trace",
     "contraction": "einsum",
+    "reused": """
+        apply_along_axis apply_over_axes piecewise vander real_if_close array_equiv
+        asarray_chkfinite polynomial.polynomial.polyval polynomial.chebyshev.chebval
+        polynomial.legendre.legval polynomial.hermite.hermval polynomial.laguerre.lagval
+    """,
     "linalg.norms": "linalg.norm linalg.matrix_norm linalg.vector_norm",
     "linalg.solving": "linalg.solve linalg.inv linalg.det linalg.slogdet linalg.cholesky",
     "linalg.products": """
@@ -82,7 +89,10 @@ ON_THE_GPU = {
     """,
     "fft.frequencies": "fft.fftfreq fft.rfftfreq fft.fftshift fft.ifftshift",
     "random.generator": "random.default_rng random.Generator",
-    "random.legacy": "random.RandomState random.shuffle random.permutation random.choice",
+    "random.legacy": """
+        random.RandomState random.shuffle random.permutation random.choice random.uniform
+        random.normal
+    """,
 }
 """For each module of this package, the names that it defines. It knows `linalg.norm` as `norm`."""
 
@@ -103,6 +113,13 @@ SUBMODULES = """
 
 EXPORTS = "array2string array_repr array_str save savetxt savez savez_compressed testing"
 """Every other function is borrowed. These, and those in these, take data out and do not warn."""
+
+VIEWS = """
+    reshape ravel transpose permute_dims matrix_transpose swapaxes moveaxis rollaxis squeeze
+    expand_dims atleast_1d atleast_2d atleast_3d flip fliplr flipud rot90 split array_split hsplit
+    vsplit dsplit unstack real imag lib.stride_tricks.as_strided linalg.matrix_transpose
+"""
+"""These give views that can be written to. Of a host array, NumPy makes them."""
 
 MODULE_OF = {name: module for module, names in ON_THE_GPU.items() for name in names.split()}
 _OWN = frozenset(NUMPYS_OWN.split())

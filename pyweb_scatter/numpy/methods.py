@@ -202,6 +202,9 @@ class _Methods:
             return primitives.operand, (values,)
         return primitives.asarray, (values,)
 
+    def __bytes__(self: Any) -> Any:
+        return bytes(primitives.read(self, "bytes()"))
+
     def __copy__(self: Any) -> Any:
         return primitives.copy(self)
 

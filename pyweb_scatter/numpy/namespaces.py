@@ -32,7 +32,9 @@ def lookup(name: str) -> Any:
         return getattr(import_module(f"{_PACKAGE}.looping"), name)
     if home == "borrowed":
         return borrowed(name, numpys, warn=warns(name))
-    ours = getattr(import_module(f"{_PACKAGE}.{MODULE_OF[name]}"), name.rpartition(".")[2])
+    module = import_module(f"{_PACKAGE}.{MODULE_OF[name]}")
+    is_reused = MODULE_OF[name] == "reused"
+    ours = module.rebound(numpys) if is_reused else getattr(module, name.rpartition(".")[2])
     return or_borrowed(name, ours, numpys) if isinstance(ours, FunctionType) else ours
 
 

@@ -7,27 +7,17 @@ from typing import Any
 import numpy as np
 
 from ... import primitives
-from ...array import DeviceArray
-from ..arguments import on_host
 from ..borrowing import borrow
 
 _NUMBERS = frozenset({int, float, bool, type, type(None)})
 
 
 def from_numpy(method: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
-    """Calls a method of one of NumPy's own generators. A 0-d array counts as a number."""
+    """Calls a method of one of NumPy's own generators."""
     if not kwargs and _NUMBERS.issuperset(map(type, args)):  # Loops draw one number at a time.
         result = method(*args)
         return primitives.upload_and_keep(result) if type(result) is np.ndarray else result
-    name = f"random.{method.__name__}"
-
-    def plain(value: Any) -> Any:
-        if type(value) is tuple:
-            return tuple(map(plain, value))
-        return on_host(value, name) if isinstance(value, DeviceArray) and not value.ndim else value
-
-    options = {key: value if key == "out" else plain(value) for key, value in kwargs.items()}
-    return borrow(name, method, plain(args), options)
+    return borrow(f"random.{method.__name__}", method, args, kwargs)
 
 
 def borrow_other_methods(ours: type) -> None:

@@ -13,6 +13,7 @@ from ...planner.strategies.drawing import Draw
 from ..arguments import deliver, is_on_gpu, on_host
 from .borrowed import borrow_other_methods, from_numpy
 from .picking import choose, has_rows, permuted_rows, shuffle_rows
+from .scaling import scaled_normal, scaled_uniform, shape_of
 from .stream import Stream, words_for
 
 _NORMAL_WORDS = 1.0225
@@ -61,18 +62,12 @@ class Generator(np.random.Generator):
     def uniform(self, low: Any = 0.0, high: Any = 1.0, size: Any = None) -> Any:
         if self._suits_numpy(size, low, high):
             return from_numpy(self._host().uniform, low, high, size)
-        low = _as_float64(low)
-        width = _as_float64(high) - low
-        width = _required(np.isfinite(width), width, "Range exceeds valid bounds", OverflowError)
-        width = _required(width >= 0, width, "high - low < 0", ValueError)
-        return _rescaled(self.random(_size_for(size, low, width)), low, width)
+        return scaled_uniform(self, low, high, size)
 
     def normal(self, loc: Any = 0.0, scale: Any = 1.0, size: Any = None) -> Any:
         if self._suits_numpy(size, loc, scale):
             return from_numpy(self._host().normal, loc, scale, size)
-        loc, scale = _as_float64(loc), _as_float64(scale)
-        scale = _required(~(scale < 0), scale, "scale < 0", ValueError)
-        return _rescaled(self.standard_normal(_size_for(size, loc, scale)), loc, scale)
+        return scaled_normal(self, loc, scale, size)
 
     def integers(
         self,
@@ -82,7 +77,7 @@ class Generator(np.random.Generator):
         dtype: Any = np.int64,
         endpoint: bool = False,
     ) -> Any:
-        if size is not None and self._stream.suits_gpu(prod(shape := _shape(size))):
+        if size is not None and self._stream.suits_gpu(prod(shape := shape_of(size))):
             ends = (0, low) if high is None else (low, high)
             if np.ndim(ends[0]) == np.ndim(ends[1]) == 0:
                 first, last = int(ends[0]), int(ends[1]) - (not endpoint)
@@ -115,7 +110,7 @@ class Generator(np.random.Generator):
     def _suits_numpy(self, size: Any, *parameters: Any) -> bool:
         if any(map(is_on_gpu, parameters)):
             return False
-        return size is None or not self._stream.suits_gpu(prod(_shape(size)))
+        return size is None or not self._stream.suits_gpu(prod(shape_of(size)))
 
     def _floats(
         self, distribution: Literal["uniform", "normal"], name: str, size: Any, dtype: Any, out: Any
@@ -130,7 +125,7 @@ class Generator(np.random.Generator):
             return deliver(numbers, out)
         if size is None or out is not None:
             return getattr(self._host(), name)(size, dtype, out)
-        shape, dtype = _shape(size), np.dtype(dtype)
+        shape, dtype = shape_of(size), np.dtype(dtype)
         count = prod(shape)
         on_numpy = operator.methodcaller(name, shape, dtype)
         if dtype not in (np.float32, np.float64) or not self._stream.suits_gpu(count):
@@ -160,47 +155,8 @@ class Generator(np.random.Generator):
 borrow_other_methods(Generator)
 
 
-def _shape(size: Any) -> Shape:
-    size = on_host(size, "a random draw")
-    shape = tuple(map(operator.index, size if np.iterable(size) else [size]))
-    if any(extent < 0 for extent in shape):
-        raise ValueError("negative dimensions are not allowed")
-    return shape
-
-
 def _fits(first: int, last: int, dtype: np.dtype[Any]) -> bool:
     """Whether the range has several of that dtype's integers, and no others."""
     if dtype.kind == "b":
         return (first, last) == (0, 1)
     return dtype.kind in "iu" and np.iinfo(dtype).min <= first < last <= np.iinfo(dtype).max
-
-
-def _as_float64(parameter: Any) -> Any:
-    """It stays where it is, so that what is wrong with a host value is raised at once."""
-    if is_on_gpu(parameter):
-        return primitives.asarray(parameter, np.dtype(np.float64))
-    return np.asarray(parameter, np.float64)[()]
-
-
-def _required(ok: Any, parameter: Any, message: str, kind: type[Exception]) -> Any:
-    if isinstance(ok, DeviceArray):
-        return primitives.require(ok, parameter, message, kind)
-    if not ok.all():
-        raise kind(message)
-    return parameter
-
-
-def _size_for(size: Any, *parameters: Any) -> Shape | None:
-    """The shape of a draw with these parameters, or None for a scalar."""
-    shapes = [x.shape for x in parameters if x.ndim]
-    if size is None:
-        return np.broadcast_shapes(*shapes) or None
-    shape = _shape(size)
-    if shapes and np.broadcast_shapes(shape, *shapes) != shape:
-        raise ValueError(f"size is {shape}; expected one that the shapes {shapes} broadcast to")
-    return shape
-
-
-def _rescaled(numbers: Any, offset: Any, factor: Any) -> Any:
-    is_standard = all(isinstance(x, float) for x in (offset, factor)) and (offset, factor) == (0, 1)
-    return numbers if is_standard else numbers * factor + offset

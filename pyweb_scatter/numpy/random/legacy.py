@@ -1,4 +1,4 @@
-"""`RandomState`, and those functions of the global one that move rows. NumPy draws for all."""
+"""`RandomState`, and those functions of the global one that take arrays. NumPy draws for all."""
 
 from typing import Any
 
@@ -7,6 +7,7 @@ import numpy as np
 from ...array import DeviceArray
 from .borrowed import borrow_other_methods, from_numpy
 from .picking import choose, has_rows, permuted_rows, shuffle_rows
+from .scaling import scaled_normal, scaled_uniform
 
 
 class RandomState(np.random.RandomState):
@@ -24,6 +25,16 @@ class RandomState(np.random.RandomState):
 
     def __reduce__(self) -> Any:
         return _around, (self._plain,)
+
+    def uniform(self, low: Any = 0.0, high: Any = 1.0, size: Any = None) -> Any:
+        if has_rows(low) or has_rows(high):
+            return scaled_uniform(self, low, high, size)
+        return from_numpy(self._plain.uniform, low, high, size)
+
+    def normal(self, loc: Any = 0.0, scale: Any = 1.0, size: Any = None) -> Any:
+        if has_rows(loc) or has_rows(scale):
+            return scaled_normal(self, loc, scale, size)
+        return from_numpy(self._plain.normal, loc, scale, size)
 
     def shuffle(self, x: Any) -> None:
         if isinstance(x, DeviceArray):
@@ -53,3 +64,4 @@ def _around(plain: np.random.RandomState) -> RandomState:
 
 _global = _around(np.random.mtrand._rand)
 shuffle, permutation, choice = _global.shuffle, _global.permutation, _global.choice
+uniform, normal = _global.uniform, _global.normal

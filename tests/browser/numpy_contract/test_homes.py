@@ -97,8 +97,8 @@ def test_importing_loads_no_function_yet():
 @pytest.mark.parametrize(
     "source",
     [
-        "np.polyfit(x, x * x, 2); np.linalg.eigvalsh(np.diag(x)); np.unwrap(x * 4); np.hanning(3)",
-        "np.vectorize(max)(x, 2); np.apply_along_axis(np.sum, 0, x[None]); np.r_['0,2', x, x]",
+        "np.polyfit(x, x * x, 2); np.linalg.eigvalsh(np.diag(x)); np.i0(x * 4); np.hanning(3)",
+        "np.vectorize(max)(x, 2); np.polyder(x); np.r_['0,2', x, x]",
         "np.pad(x, 1, 'median'); np.histogram(x, 'sturges'); np.pad(x, 1, 'no such mode')",
         "np.choose([0, 1, 1, 0], [x, -x], x) is x; np.trim_zeros(x)[0] = 9; x.byteswap(True) is x",
         "np.ptp(x + 1j); np.nanargmax(x * 1j); np.vectorize(lambda t: np.exp(t) if t else 0.0)(x)",
@@ -121,12 +121,12 @@ def test_a_read_back_warns_once_for_each_line():
     x = np.arange(4.0)
     with warnings.catch_warnings(record=True, action="default") as caught:
         for _ in range(3):
-            np.unwrap(x)
-            numpy.vander(x)
+            np.i0(x)
+            numpy.polyder(x)
     assert [(each.category, each.filename) for each in caught] == [
         (ps.HostFallbackWarning, __file__)
     ] * 2
-    assert [str(each.message).split()[0] for each in caught] == ["unwrap", "vander"]
+    assert [str(each.message).split()[0] for each in caught] == ["i0", "polyder"]
     assert caught[1].lineno == caught[0].lineno + 1
 
 
@@ -144,5 +144,5 @@ def test_there_is_no_warning_without_a_read_or_for_an_export():
 
 @pytest.mark.webgpu
 def test_a_borrowed_call_where_python_cannot_wait_names_the_way_round():
-    with pytest.raises(RuntimeError, match=r"unwrap must wait.*await x.numpy\(\)"):
-        where_python_cannot_wait(lambda: np.unwrap(np.arange(4.0)))
+    with pytest.raises(RuntimeError, match=r"i0 must wait.*await x.numpy\(\)"):
+        where_python_cannot_wait(lambda: np.i0(np.arange(4.0)))

@@ -113,7 +113,7 @@ async def test_numpy_draws_the_rest_from_the_same_stream():
     "make",
     ["np.random.default_rng(1)", "np.random.RandomState(1)", "np.random.seed(1) or np.random"],
 )
-async def test_rows_move_on_the_gpu(make):
+async def test_rows_and_parameters_stay_on_the_gpu(make):
     await check(
         "rng.shuffle(x)",
         "rng.permutation(x)",
@@ -126,6 +126,8 @@ async def test_rows_move_on_the_gpu(make):
         "rng.choice(['a', 'b'], 3).tolist()",
         "rng.shuffle(items := [1, 2, 3, 4, 5]) or items",
         "rng.normal(size=3)",
+        "rng.normal(x, x[0] + 1)",
+        "rng.uniform(x[0], x.max(), (2, 5))",
         make=make,
     )
 
