@@ -70,6 +70,8 @@ def or_borrowed(name: str, ours: Function, numpys: Function) -> Function:
     def call(*args: Any, **kwargs: Any) -> Any:
         if args and type(args[0]) not in PLAIN and is_foreign(args[0]) and hasattr(args[0], name):
             return borrow(name, numpys, args, kwargs)  # NumPy calls that method.
+        if args and _has_matrix(args):
+            return borrow(name, numpys, args, kwargs)
         if gives_view and args and isinstance(args[0], np.ndarray):
             return borrow(name, numpys, args, kwargs, warn=False)
         try:
@@ -88,6 +90,11 @@ def is_foreign(value: object) -> bool:
     """Whether it is a masked array, a pandas Series or the like, whose kind NumPy would keep."""
     kind = type(value)
     return kind not in PLAIN and kind is not np.memmap and hasattr(kind, "__array_ufunc__")
+
+
+def _has_matrix(args: tuple[Any, ...]) -> bool:
+    """The result must then be a `matrix` too, or a later `*` would mean something else."""
+    return np.matrix in map(type, (*args, *args[0]) if type(args[0]) in (list, tuple) else args)
 
 
 def _known_as(name: str, model: Function) -> Callable[[Function], Function]:
@@ -117,7 +124,7 @@ class HostCopies:
         self.name = name
         self.pairs: dict[int, tuple[DeviceArray, NDArray[Any], bytes]] = {}
         """By identity: each argument on the GPU, its copy, and the copy's bytes on the GPU."""
-        self.on_host: list[NDArray[Any]] = []
+        self.on_host: list[Any] = []
         """The arguments that were NumPy's already. They and their views stay on the host."""
         self.has_read = False
         """Whether more than scalars were read."""
@@ -128,7 +135,7 @@ class HostCopies:
         if type(value) is dict:
             return {key: self.to_host(item) for key, item in value.items()}
         if not isinstance(value, DeviceArray):
-            if isinstance(value, np.ndarray):
+            if isinstance(value, np.ndarray | bytearray):
                 self.on_host.append(value)
             return value
         if id(value) not in self.pairs:
@@ -152,7 +159,8 @@ class HostCopies:
             return getattr(value, "_make", type(value))(map(self.to_gpu, value))
         if type(value) is not np.ndarray or value.dtype.name not in NAMES:
             return value
-        if any(value is given or np.may_share_memory(value, given) for given in self.on_host):
+        is_shared = any(value is x or np.may_share_memory(value, x) for x in self.on_host)
+        if is_shared and value.flags.writeable:
             return value
         for array, copy, _ in self.pairs.values():
             if value is copy:

@@ -109,6 +109,9 @@ def test_importing_loads_no_function_yet():
         "w = np.array(['b', 'a', 'b', 'c']); w[x > 1].tolist(); w[np.argsort(-x)].tolist()",
         "w = np.array(['b', 'a', 'b']); np.bincount(np.unique(w, return_inverse=True)[1])",
         "w = np.zeros(4, 'f8,i4'); w['f0'] = -x; np.sort(w, order='f0').tolist(); w['f1'] + x",
+        "k = np.matrix('1 2; 3 4'); (x[:2] @ k * np.linalg.inv(k)).round().tolist()",
+        "k = np.matrix('1 2; 3 4'); (np.vstack([x[:2], k]) * k).tolist()",
+        "w = bytearray(2); np.frombuffer(w, 'u1')[0] = 7; w; np.frombuffer(bytes(w), 'u1')",
         "np.ma.masked_greater(x, 1).sum().item(); np.mean(np.ma.array(x, mask=x > 1)).item()",
     ],
 )

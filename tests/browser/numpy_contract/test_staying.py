@@ -158,7 +158,7 @@ WAITS = [
 @pytest.mark.parametrize("source", WAITS)
 def test_a_wait_is_counted_can_be_forbidden_and_names_the_way_round(source):
     def run():
-        return eval(source, {"np": np, "x": np.asarray([0, 2, 2, 3])})
+        return eval(source, {"np": np, "x": np.asarray(numpy.array([0, 2, 2, 3]))})
 
     with counting("reads") as reads:
         run()
