@@ -27,7 +27,10 @@ ON_THE_GPU = {
         ndarray asarray asanyarray ascontiguousarray asfortranarray array from_dlpack copy astype
         zeros ones empty full zeros_like ones_like empty_like full_like eye identity tri
     """,
-    "ranges": "arange linspace logspace meshgrid indices fromfunction ix_ mgrid ogrid r_ c_",
+    "ranges": """
+        arange linspace logspace meshgrid indices fromfunction apply_along_axis ix_ mgrid ogrid
+        r_ c_
+    """,
     "shapes": """
         reshape ravel transpose permute_dims matrix_transpose swapaxes moveaxis rollaxis squeeze
         expand_dims atleast_1d atleast_2d atleast_3d broadcast_to broadcast_arrays flip fliplr
@@ -73,9 +76,9 @@ ON_THE_GPU = {
     "products": "matmul dot vdot vecdot matvec vecmat inner outer tensordot kron cross trace",
     "contraction": "einsum",
     "reused": """
-        apply_along_axis apply_over_axes piecewise vander real_if_close array_equiv
-        asarray_chkfinite polynomial.polynomial.polyval polynomial.chebyshev.chebval
-        polynomial.legendre.legval polynomial.hermite.hermval polynomial.laguerre.lagval
+        apply_over_axes piecewise vander real_if_close array_equiv asarray_chkfinite
+        polynomial.polynomial.polyval polynomial.chebyshev.chebval polynomial.legendre.legval
+        polynomial.hermite.hermval polynomial.laguerre.lagval
     """,
     "linalg.norms": "linalg.norm linalg.matrix_norm linalg.vector_norm",
     "linalg.solving": "linalg.solve linalg.inv linalg.det linalg.slogdet linalg.cholesky",

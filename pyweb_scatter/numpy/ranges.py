@@ -132,6 +132,24 @@ def fromfunction(
     return function(*(iota(shape, k).astype(dtype) for k in range(len(shape))), **kwargs)
 
 
+def apply_along_axis(
+    func1d: Callable[..., Any], axis: int, arr: Any, *args: Any, **kwargs: Any
+) -> DeviceArray:
+    """The first line's result gives the dtype and the shape, which takes the place of `axis`."""
+    lines = moveaxis(arr, axis, -1)
+    outer, axis = lines.shape[:-1], axis % lines.ndim
+    if 0 in outer:
+        raise ValueError("Cannot apply_along_axis when any iteration dimensions are 0")
+    for position in np.ndindex(outer):
+        value = func1d(lines[position], *args, **kwargs)
+        if not any(position):
+            value = asarray(value)
+            results = primitives.full(outer + value.shape, 0, value.dtype)
+        results[position] = value
+    inner = range(len(outer), results.ndim)
+    return moveaxis(results, inner, range(axis, axis + len(inner)))
+
+
 def ix_(*args: Any) -> tuple[DeviceArray, ...]:
     vectors = [asarray(x, np.intp if isinstance(x, list | tuple) and not x else None) for x in args]
     if any(x.ndim != 1 for x in vectors):

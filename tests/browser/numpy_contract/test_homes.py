@@ -67,6 +67,16 @@ def test_an_array_has_an_ndarrays_attributes_but_for_its_address():
     assert {name for name in missing if name[0] != "_"} - removed_in_numpy_2 == {"ctypes", "data"}
 
 
+@pytest.mark.webgpu
+def test_numpys_own_source_reads_no_array_in_silence():
+    x = np.arange(4.0)
+    with ps.forbid_reads():
+        np.vander(x), np.piecewise(x, [x > 1], [1, 2]), np.apply_over_axes(np.sum, x, 0)
+        for name in homes.ON_THE_GPU["reused"].split():
+            if name.startswith("polynomial"):
+                find(np, name)(x, x)
+
+
 @pytest.mark.parametrize("name", ["linalg", "lib.stride_tricks", "polynomial.legendre", "testing"])
 def test_submodules_import_as_numpys_do(name):
     assert import_module(f"pyweb_scatter.numpy.{name}") is find(np, name)
