@@ -67,6 +67,16 @@ def test_an_array_has_an_ndarrays_attributes_but_for_its_address():
     assert {name for name in missing if name[0] != "_"} - removed_in_numpy_2 == {"ctypes", "data"}
 
 
+@pytest.mark.webgpu
+def test_numpys_own_source_reads_no_array_in_silence():
+    x = np.arange(4.0)
+    with ps.forbid_reads():
+        np.vander(x), np.piecewise(x, [x > 1], [1, 2]), np.apply_over_axes(np.sum, x, 0)
+        for name in homes.ON_THE_GPU["reused"].split():
+            if name.startswith("polynomial"):
+                find(np, name)(x, x)
+
+
 @pytest.mark.parametrize("name", ["linalg", "lib.stride_tricks", "polynomial.legendre", "testing"])
 def test_submodules_import_as_numpys_do(name):
     assert import_module(f"pyweb_scatter.numpy.{name}") is find(np, name)
@@ -97,8 +107,8 @@ def test_importing_loads_no_function_yet():
 @pytest.mark.parametrize(
     "source",
     [
-        "np.polyfit(x, x * x, 2); np.linalg.eigvalsh(np.diag(x)); np.unwrap(x * 4); np.hanning(3)",
-        "np.vectorize(max)(x, 2); np.apply_along_axis(np.sum, 0, x[None]); np.r_['0,2', x, x]",
+        "np.polyfit(x, x * x, 2); np.linalg.eigvalsh(np.diag(x)); np.i0(x * 4); np.hanning(3)",
+        "np.vectorize(max)(x, 2); np.polyder(x); np.r_['0,2', x, x]",
         "np.pad(x, 1, 'median'); np.histogram(x, 'sturges'); np.pad(x, 1, 'no such mode')",
         "np.choose([0, 1, 1, 0], [x, -x], x) is x; np.trim_zeros(x)[0] = 9; x.byteswap(True) is x",
         "np.ptp(x + 1j); np.nanargmax(x * 1j); np.vectorize(lambda t: np.exp(t) if t else 0.0)(x)",
@@ -109,6 +119,9 @@ def test_importing_loads_no_function_yet():
         "w = np.array(['b', 'a', 'b', 'c']); w[x > 1].tolist(); w[np.argsort(-x)].tolist()",
         "w = np.array(['b', 'a', 'b']); np.bincount(np.unique(w, return_inverse=True)[1])",
         "w = np.zeros(4, 'f8,i4'); w['f0'] = -x; np.sort(w, order='f0').tolist(); w['f1'] + x",
+        "k = np.matrix('1 2; 3 4'); (x[:2] @ k * np.linalg.inv(k)).round().tolist()",
+        "k = np.matrix('1 2; 3 4'); (np.vstack([x[:2], k]) * k).tolist()",
+        "w = bytearray(2); np.frombuffer(w, 'u1')[0] = 7; w; np.frombuffer(bytes(w), 'u1')",
         "np.ma.masked_greater(x, 1).sum().item(); np.mean(np.ma.array(x, mask=x > 1)).item()",
     ],
 )
@@ -121,12 +134,12 @@ def test_a_read_back_warns_once_for_each_line():
     x = np.arange(4.0)
     with warnings.catch_warnings(record=True, action="default") as caught:
         for _ in range(3):
-            np.unwrap(x)
-            numpy.vander(x)
+            np.i0(x)
+            numpy.polyder(x)
     assert [(each.category, each.filename) for each in caught] == [
         (ps.HostFallbackWarning, __file__)
     ] * 2
-    assert [str(each.message).split()[0] for each in caught] == ["unwrap", "vander"]
+    assert [str(each.message).split()[0] for each in caught] == ["i0", "polyder"]
     assert caught[1].lineno == caught[0].lineno + 1
 
 
@@ -144,5 +157,5 @@ def test_there_is_no_warning_without_a_read_or_for_an_export():
 
 @pytest.mark.webgpu
 def test_a_borrowed_call_where_python_cannot_wait_names_the_way_round():
-    with pytest.raises(RuntimeError, match=r"unwrap must wait.*await x.numpy\(\)"):
-        where_python_cannot_wait(lambda: np.unwrap(np.arange(4.0)))
+    with pytest.raises(RuntimeError, match=r"i0 must wait.*await x.numpy\(\)"):
+        where_python_cannot_wait(lambda: np.i0(np.arange(4.0)))
