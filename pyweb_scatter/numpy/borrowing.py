@@ -18,6 +18,7 @@ Function: TypeAlias = Callable[..., Any]
 
 PLAIN = frozenset({DeviceArray, np.ndarray, int, float, complex, bool, list, tuple})
 """The types of most arguments, which need no closer look."""
+_DIRECT = PLAIN - {np.ndarray, list, tuple}
 _OUR_KEYWORDS = frozenset({"size", "length"})
 """A function that has one of these shows its own help, and any other NumPy's."""
 
@@ -68,12 +69,12 @@ def or_borrowed(name: str, ours: Function, numpys: Function) -> Function:
 
     @_known_as(name, ours if parameters & _OUR_KEYWORDS else numpys)
     def call(*args: Any, **kwargs: Any) -> Any:
-        if args and type(args[0]) not in PLAIN and is_foreign(args[0]) and hasattr(args[0], name):
-            return borrow(name, numpys, args, kwargs)  # NumPy calls that method.
-        if args and _has_matrix(args):
-            return borrow(name, numpys, args, kwargs)
-        if gives_view and args and isinstance(args[0], np.ndarray):
-            return borrow(name, numpys, args, kwargs, warn=False)
+        if not _DIRECT.issuperset(map(type, args)):
+            # NumPy calls a foreign array's method of that name.
+            if (is_foreign(args[0]) and hasattr(args[0], name)) or _has_matrix(args):
+                return borrow(name, numpys, args, kwargs)
+            if gives_view and isinstance(args[0], np.ndarray):
+                return borrow(name, numpys, args, kwargs, warn=False)
         try:
             if takes_out or "out" not in kwargs:
                 return ours(*args, **kwargs)

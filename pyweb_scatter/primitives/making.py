@@ -23,6 +23,8 @@ from .views import broadcast_strides, reshape, spread
 _EXACT_IN_PYTHON = frozenset([np.bool_, np.float32, np.float64, np.int32, np.int64, np.intp])
 _MOST_PARTS = 4
 """More are joined as a tree, so that an element is found in few steps and a kernel can be split."""
+_MOST_FUSED_PARTS = 32
+"""More are written one by one, since each number of them would take shaders of its own."""
 
 
 def asarray(x: Any, dtype: DTypeLike | None = None) -> DeviceArray:
@@ -147,13 +149,17 @@ def concatenate(parts: Sequence[DeviceArray], axis: int) -> DeviceArray:
     parts = [operand(x, dtype) for x in parts if x.shape[axis]] or [operand(parts[0], dtype)]
     if len(parts) == 1:
         return copy(parts[0])
+    shape = (*first[:axis], sum(x.shape[axis] for x in parts), *first[axis + 1 :])
+    check_count("the result", shape)
+    if len(parts) > _MOST_FUSED_PARTS or not prod(shape):
+        result, end = full(shape, 0, dtype), 0
+        for x in parts:
+            start, end = end, end + x.shape[axis]
+            result[(*[slice(None)] * axis, slice(start, end))] = x
+        return result
     if len(parts) > _MOST_PARTS:
         step = -(-len(parts) // _MOST_PARTS)
         parts = [concatenate(parts[k : k + step], axis) for k in range(0, len(parts), step)]
-    shape = (*first[:axis], sum(x.shape[axis] for x in parts), *first[axis + 1 :])
-    check_count("the result", shape)
-    if not prod(shape):
-        return full(shape, 0, dtype)
     return record("concatenate", dtype, shape, *parts, detail=(axis, len(parts)))
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import lru_cache
 from inspect import isawaitable
+from numbers import Number
 from typing import Any
 
 import numpy as np
@@ -29,7 +30,7 @@ _COMPARISONS = {
     "eq": np.equal, "ne": np.not_equal,
 }  # fmt: skip
 _UNARY = {"neg": np.negative, "pos": np.positive, "abs": np.absolute, "invert": np.invert}
-_BUILT_IN = (int, float, complex, list, tuple, range)
+_BUILT_IN = (Number, list, tuple, range)
 _DIRECT = PYTHON_SCALARS | {DeviceArray}
 
 
@@ -86,8 +87,14 @@ def _by_numpy(ufunc: np.ufunc, other: Any, *args: Any) -> Any:
     if ufunc is np.multiply and isinstance(other, list | tuple) and any(map(_is_count, args)):
         return NotImplemented  # Python repeats the sequence, as it does for NumPy's integers.
     is_known = isinstance(other, _BUILT_IN) or hasattr(other, "__array__") or isawaitable(other)
-    declines = getattr(other, "__array_ufunc__", True) is None
-    return ufunc(*args) if is_known and not declines else NotImplemented
+    return ufunc(*args) if is_known and not _takes_over(other) else NotImplemented
+
+
+def _takes_over(other: Any) -> bool:
+    """Whether its class asks that its own operators be used, in either of NumPy's two ways."""
+    if hasattr(other, "__array_ufunc__"):
+        return other.__array_ufunc__ is None
+    return bool(getattr(other, "__array_priority__", 0) > 0)
 
 
 def _is_count(x: Any) -> bool:
