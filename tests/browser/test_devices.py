@@ -83,7 +83,8 @@ async def test_python_waits_for_a_gpu_that_is_far_behind():
         x = ps.asarray(np.zeros(1, np.int32))
         await count_to(x, 1).numpy()
         assert (await count_to(x, 500).numpy()).tolist() == [500]
-        assert seen.mostInFlight <= 100 < 500 <= seen.submits
+        # The limit of 16, and two flushes of 24 calls with an upload each.
+        assert seen.mostInFlight <= 120 < 1000 <= seen.submits
 
 
 @pytest.mark.firefox

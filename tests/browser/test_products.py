@@ -99,8 +99,15 @@ async def test_float64_in_fixed_point_overflows_and_underflows():
 @pytest.mark.parametrize("shape", [(1, 300, 9), (1, 9, 300), (11, 9, 10), (1, 130, 131)])
 async def test_a_huge_product_takes_several_launches(shape):
     rng, (batch, rows, columns) = numpy.random.default_rng(4), shape
-    a, b = (rng.integers(-9, 9, x, "int32") for x in ((batch, rows, 20), (20, columns)))
+    a, b = (rng.integers(-9, 9, x, "int32") for x in ((batch, rows, 20), (batch, 20, columns)))
     with tuning.override(product_work=1500):
         plans = ps.explain(np.matmul, np.asarray(a), np.asarray(b)).plans
         assert sum(plan.strategy == "product" for plan in plans) in (3, 4)
         assert_matches(await product_of(a, b), a @ b)
+
+
+async def test_a_stack_of_rows_times_one_matrix_is_one_product():
+    rng = numpy.random.default_rng(5)
+    a, b = (rng.integers(-9, 9, x, "int32") for x in ((4, 6, 1, 20), (20, 9)))
+    assert ps.explain(np.matmul, np.asarray(a), np.asarray(b)).strategy == "product"
+    assert_matches(await product_of(a, b), a @ b)
