@@ -15,6 +15,7 @@ from .errors import (
 from .numpy import methods as _methods  # noqa: F401 - adds them to DeviceArray
 from .primitives import asarray
 from .primitives.scattering import deterministic
+from .runtime import warm_up as _warm_up
 from .runtime.reading import forbid_reads, synchronize
 from .runtime.session import gpu_device, init
 from .version import __version__ as __version__
@@ -92,6 +93,8 @@ _LOADED_ON_USE = {
     "testing.adapter": "self_test",
 }
 """A browser compiles each module as it imports it, and a NumPy program needs none of these."""
+_LOADED_BY_INIT = "ufuncs reductions ranges elementwise indexing histograms products"
+_warm_up.modules += [f"{__name__}.numpy.{name}" for name in _LOADED_BY_INIT.split()]
 
 if not TYPE_CHECKING:
 

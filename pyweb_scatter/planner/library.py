@@ -51,11 +51,12 @@ def _read(folder: Path) -> dict[str, str]:
 
 
 @cache
-def _sources() -> dict[str, _Source]:
-    sources = {name: _Source(text) for name, text in _read(SHADERS / "numbers").items()}
+def sources() -> dict[str, _Source]:
+    """Every definition, by the name that kernels call it."""
+    found = {name: _Source(text) for name, text in _read(SHADERS / "numbers").items()}
     for name, text in _read(SHADERS / "numbers" / "generic").items():
-        sources |= {_at_width(name, bits): _Source(text, bits) for bits in _SPELLINGS}
-    return sources
+        found |= {_at_width(name, bits): _Source(text, bits) for bits in _SPELLINGS}
+    return found
 
 
 def _at_width(name: str, bits: int) -> str:
@@ -72,7 +73,7 @@ def _specialised(word: re.Match[str], bits: int) -> str:
             *struct.unpack("<II", struct.pack("<d", float(literal)))
         )
     name = _at_width(word[0], bits)
-    return name if name in _sources() else _SPELLINGS[bits].get(word[0], word[0])
+    return name if name in sources() else _SPELLINGS[bits].get(word[0], word[0])
 
 
 def _coefficient(fraction: re.Match[str]) -> str:
@@ -83,15 +84,14 @@ def _coefficient(fraction: re.Match[str]) -> str:
 
 @cache
 def _definition(name: str) -> str:
-    text, bits = _sources()[name]
+    text, bits = sources()[name]
     if bits:
         return _GENERIC_WORD.sub(lambda word: _specialised(word, bits), text)
     return _COEFFICIENT.sub(_coefficient, text)
 
 
 def _mentioned(wgsl: str) -> list[str]:
-    sources = _sources()
-    return [name for name in _NAME.findall(wgsl) if name in sources]
+    return list(filter(sources().__contains__, _NAME.findall(wgsl)))
 
 
 @cache

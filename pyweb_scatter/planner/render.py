@@ -34,13 +34,6 @@ def environment() -> "jinja2.Environment":
     )
 
 
-def parse_templates() -> None:
-    """Jinja2 takes longer to parse a template than the driver takes to compile a small kernel."""
-    for name in environment().list_templates(["jinja"]):
-        if not name.startswith(("fourier/", "linalg/", "random/")):  # Few programs need these.
-            environment().get_template(name)
-
-
 @lru_cache(maxsize=512)
 def render(
     body: str,

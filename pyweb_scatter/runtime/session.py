@@ -8,7 +8,7 @@ from typing import Any, Protocol
 from .. import js_bridge
 from ..errors import WebGPUUnavailableError
 from ..planner.plan import Limits
-from ..planner.render import parse_templates
+from . import warm_up
 from .backends import DryRun
 from .context import Context
 from .nodes import Buffer, Node, stored
@@ -102,8 +102,7 @@ async def init(*, device: Any = None) -> None:
         old = active and connection_of(active)
         if old and (device is None or device == old.device) and not await old.is_lost():
             return
-        connection = await js_bridge.connect(device)
-        parse_templates()
+        connection = await warm_up.during(js_bridge.connect(device))
         if old:
             old.close()
         active = Context(connection)
