@@ -10,7 +10,7 @@ from ..array import DeviceArray
 from ..dtypes import supported
 from ..planner.elementwise import supports
 from ..runtime import session
-from ..runtime.nodes import Kind, constant_in, kind_of, scalar
+from ..runtime.nodes import COMMON_SCALARS, Kind, constant_in, kind_of, scalar
 from .checks import bounds, require
 from .making import operand, snapshot
 from .recording import BOOL, broadcast_shape, constant, record_elementwise
@@ -18,6 +18,8 @@ from .selections import Selection
 
 PYTHON_SCALARS = frozenset([int, float, complex])
 """These take the dtype of the array that they meet."""
+DIRECT = PYTHON_SCALARS | COMMON_SCALARS | {DeviceArray}
+"""What `binary` takes."""
 
 _COMPARISONS = (np.equal, np.not_equal, np.less, np.less_equal, np.greater, np.greater_equal)
 _NEGATIVE_POWER = "Integers to negative integer powers are not allowed."
@@ -48,7 +50,7 @@ def elementwise(ufunc: np.ufunc | str, *args: Any) -> DeviceArray:
 
 
 def binary(ufunc: Any, x: Any, y: Any) -> DeviceArray:
-    """The short way through `_apply`, for two arrays or an array and a Python scalar."""
+    """The short way through `_apply`, for two arrays or an array and a scalar."""
     try:
         if type(x) is not DeviceArray:
             if type(y) is not DeviceArray or type(y._source) is Selection:
@@ -109,6 +111,7 @@ def _find_kind(ufunc: np.ufunc, *given: Any) -> Kind:
     """Raises what NumPy would for these dtypes."""
     if all(isinstance(x, type) for x in given):  # With no array to adapt to, they have defaults.
         given = tuple(map(np.dtype, given))
+    given = tuple(np.dtype(x) if x in COMMON_SCALARS else x for x in given)
     *dtypes, result = (supported(x, "the loop") for x in ufunc.resolve_dtypes((*given, None)))
     if not supports(ufunc.__name__, tuple(dtypes)):
         raise NotImplementedError
@@ -119,7 +122,7 @@ _kind: Callable[..., Kind] = lru_cache(4096)(_find_kind)
 
 
 def _apply(ufunc: Any, *args: Any) -> DeviceArray:
-    """`args` are arrays and Python scalars."""
+    """`args` are arrays and scalars."""
     if (known := _constants(args)) is not None:
         with np.errstate(all="ignore"):
             return operand(ufunc(*known))

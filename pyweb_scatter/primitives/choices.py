@@ -1,13 +1,15 @@
 """Turns the index arrays and masks of a key into the elements that they choose."""
 
+from functools import lru_cache
 from math import prod
 from typing import Any
 
 import numpy as np
 
 from ..array import DeviceArray
+from ..dtypes import Shape
 from ..errors import out_of_range
-from ..planner.forms import broadcast, check_count, is_dense
+from ..planner.forms import broadcast, is_dense
 from ..runtime.views import View
 from .checks import checked, or_zero
 from .gathering import Choice, Index
@@ -21,29 +23,40 @@ _MOST_UNCOMPACTED = 1 << 27
 """Going through more elements takes longer than to wait for a mask's count."""
 
 
-def rows_of(view: View, key: DeviceArray) -> Choice | None:
-    """The short way for the commonest key: one array of integers."""
-    if key.dtype.kind not in "iu" or selection_in(key) or not (view.shape and (shape := key.shape)):
+def common_choice(view: View, items: tuple[Any, ...]) -> Choice | None:
+    """The short way for integer arrays on the GPU, side by side between colons: `[:, i, j]`."""
+    first = end = axis = 0
+    picked: Shape = ()
+    for item in items:
+        axis += 1
+        if type(item) is DeviceArray:
+            if type(item._source) is Selection or item.dtype.kind not in "iu" or not item.shape:
+                return None
+            if not end:
+                first, picked = axis - 1, item.shape
+            elif end == axis - 1:
+                picked = _picked_shape(picked, item.shape)
+            else:
+                return None
+            end = axis
+        elif not (type(item) is slice and item.start is item.stop is item.step is None):
+            return None
+    shape, strides = view.shape, view.strides
+    if not end or axis > len(shape) or 0 in picked:
         return None
-    index = Index(checked(key, view.shape[0], 0), view.shape[0], view.strides[0])
-    strides = (0,) * len(shape) + view.strides[1:]
-    return Choice(view, shape + view.shape[1:], strides, [index], len(view.shape) - 1)
+    indices = [
+        Index(checked(items[k], shape[k], k), shape[k], strides[k]) for k in range(first, end)
+    ]
+    steps = strides[:first] + (0,) * len(picked) + strides[end:]
+    return Choice(view, shape[:first] + picked + shape[end:], steps, indices, len(shape) - end)
 
 
 def choice_of(key: Key) -> Choice:
     """Waits if there is a mask on the GPU."""
     found = [(pick, index) for pick in key.picks for index in _indices(pick)]
-    shapes = [index.values.shape for _, index in found]
-    try:
-        picked = broadcast(*shapes)
-    except ValueError:
-        raise IndexError(
-            "shape mismatch: indexing arrays could not be broadcast together with shapes "
-            + " ".join(map(str, shapes))
-        ) from None
+    picked = _picked_shape(*[index.values.shape for _, index in found])
     view, at = key.plain, key.at
     shape = view.shape[:at] + picked + view.shape[at:]
-    check_count("the selection", shape)
     indices = [_on_gpu(index, pick, 0 not in picked and not pick.is_mask) for pick, index in found]
     strides = view.strides[:at] + (0,) * len(picked) + view.strides[at:]
     return Choice(view, shape, strides, indices, len(view.shape) - at)
@@ -65,6 +78,17 @@ def uncompacted_choice(key: Key) -> Choice:
     """For such a key: the choice of all its indices, with 0 for those that are not selected."""
     picks = [pick._replace(array=or_zero(pick.array)) for pick in key.picks]  # type: ignore[arg-type]
     return choice_of(key._replace(picks=picks))
+
+
+@lru_cache(1024)
+def _picked_shape(*shapes: Shape) -> Shape:
+    try:
+        return broadcast(*shapes)
+    except ValueError:
+        raise IndexError(
+            "shape mismatch: indexing arrays could not be broadcast together with shapes "
+            + " ".join(map(str, shapes))
+        ) from None
 
 
 def _on_gpu(index: Index, pick: Pick, needs_check: bool) -> Index:

@@ -86,7 +86,7 @@ def places(
     shape: Shape, strides: Shape, offset: int, moves: Sequence[tuple[Node, int]]
 ) -> DeviceArray:
     """`offset + sum(coordinate * stride) + sum(position * step)` for each element of `shape`."""
-    positions = (DeviceArray(node) for node, _ in moves)
-    numbers = (offset, *shape, *strides, *(step for _, step in moves))
+    positions = [DeviceArray(node) for node, _ in moves]
+    numbers = (offset, *shape, *strides, *[step for _, step in moves])
     detail = len(shape), 1 + len(moves), 0
     return record("view", INT32, shape, iota(()), *positions, detail=detail, numbers=numbers)

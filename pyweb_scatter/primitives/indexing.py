@@ -1,5 +1,6 @@
 """Reading and assigning through brackets."""
 
+from types import EllipsisType
 from typing import Any
 
 import numpy as np
@@ -7,7 +8,7 @@ import numpy as np
 from ..array import DeviceArray
 from ..dtypes import check_reduction
 from ..runtime.views import View
-from .choices import choice_of, rows_of, selection_behind, uncompacted_choice
+from .choices import choice_of, common_choice, selection_behind, uncompacted_choice
 from .gathering import gather
 from .keys import Key, Pick, parse, sliced
 from .making import operand, snapshot
@@ -21,28 +22,29 @@ from .writing import assign, fitted
 
 def getitem(x: DeviceArray, key: Any) -> DeviceArray:
     view, items = x._view(), key if isinstance(key, tuple) else (key,)
-    if type(key) is DeviceArray:
-        if rows := rows_of(view, key):
-            return gather(rows)
+    if type(key) is DeviceArray or not (plain := sliced(view, items)):
+        if choice := common_choice(view, items):
+            return gather(choice)
         if _masks_first_axes(key, view):
             return selected(Mask(key), snapshot(x))
-    if not (plain := sliced(view, items)):
         parsed = parse(view, items)
         if parsed.picks:
             return _picked(parsed)
         plain = parsed.plain
-    if plain.shape or any(item is ... for item in items):
+    if plain.shape or EllipsisType in map(type, items):
         return DeviceArray(None, plain)
     return snapshot(DeviceArray(None, plain))
 
 
 def setitem(x: DeviceArray, key: Any, value: Any) -> None:
     view, items = x._view("the destination", writes=True), key if isinstance(key, tuple) else (key,)
-    if type(key) is DeviceArray and _masks_first_axes(key, view):
-        value = operand(value, view.dtype, "value")
-        if _assign_under_mask(x, key, 0, value):
-            return
-    if not (plain := sliced(view, items)):
+    if type(key) is DeviceArray or not (plain := sliced(view, items)):
+        if choice := common_choice(view, items):
+            return scatter_into(choice, operand(value, view.dtype, "value"), "none")
+        if _masks_first_axes(key, view):
+            value = operand(value, view.dtype, "value")
+            if _assign_under_mask(x, key, 0, value):
+                return
         parsed = parse(view, items)
         if parsed.picks:
             value, flags = operand(value, view.dtype, "value"), _sole_mask(parsed)
@@ -61,11 +63,11 @@ def setitem(x: DeviceArray, key: Any, value: Any) -> None:
 def scatter_at(x: DeviceArray, key: Any, updates: Any, reduction: str) -> None:
     """`ufunc.at`, for the reductions "add", "mul", "min" and "max"."""
     check_reduction(reduction, x.dtype)
-    view = x._view("the destination", writes=True)
-    updates = operand(updates, x.dtype, "updates")
-    if type(key) is DeviceArray and (rows := rows_of(view, key)):
-        return scatter_into(rows, updates, reduction)
-    parsed = parse(view, key if isinstance(key, tuple) else (key,))
+    view, items = x._view("the destination", writes=True), key if isinstance(key, tuple) else (key,)
+    updates = operand(updates, view.dtype, "updates")
+    if choice := common_choice(view, items):
+        return scatter_into(choice, updates, reduction)
+    parsed = parse(view, items)
     if not parsed.picks:  # One index, on an axis that is not there, chooses the whole view.
         parsed = parsed._replace(picks=[Pick(np.zeros((), INT32), 0, (1,), (0,))])
     _scatter(parsed, updates, reduction)
@@ -107,9 +109,10 @@ def _assign_under_mask(x: DeviceArray, flags: DeviceArray, at: int, value: Devic
     return True
 
 
-def _masks_first_axes(key: DeviceArray, view: View) -> bool:
+def _masks_first_axes(key: Any, view: View) -> bool:
     """The commonest mask takes a short way, with no `parse`."""
-    return key.dtype is BOOL and bool(shape := key.shape) and shape == view.shape[: len(shape)]
+    is_mask = type(key) is DeviceArray and key.dtype is BOOL
+    return is_mask and bool(shape := key.shape) and shape == view.shape[: len(shape)]
 
 
 def _sole_mask(key: Key) -> DeviceArray | None:

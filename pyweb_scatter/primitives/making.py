@@ -14,13 +14,12 @@ from ..dtypes import DType, Shape, supported
 from ..planner.forms import check_count, check_size
 from ..runtime import session
 from ..runtime.bounds import bounds_on_host
-from ..runtime.nodes import constant_in, kind_of
+from ..runtime.nodes import COMMON_SCALARS, constant_in, kind_of
 from ..runtime.sites import warn
 from .recording import INT32, constant, record, record_elementwise
 from .selections import selected, selection_in
 from .views import broadcast_strides, reshape, spread
 
-_EXACT_IN_PYTHON = frozenset([np.bool_, np.float32, np.float64, np.int32, np.int64, np.intp])
 _MOST_PARTS = 4
 """More are joined as a tree, so that an element is found in few steps and a kernel can be split."""
 _MOST_FUSED_PARTS = 32
@@ -52,8 +51,8 @@ def operand(value: Any, dtype: DType | None = None, name: str = "the operand") -
         return value if dtype is None or value.dtype == dtype else cast(value, dtype)
     if dtype is not None and type(value) in (int, float):
         return constant(value, dtype)
-    if dtype is None and type(value) in _EXACT_IN_PYTHON and value == value:
-        return constant(value.item(), value.dtype)
+    if dtype is None and type(value) in COMMON_SCALARS:
+        return constant(value, supported(value.dtype, name))
     if holds_arrays(value) and holds_arrays(value := _with_known_values(value)):
         return _stacked([operand(item, dtype, name) for item in value], name)
     is_numeric = isinstance(value, np.ndarray) and value.dtype.kind in "biufc"

@@ -12,7 +12,7 @@ from ..array import DeviceArray
 from ..dtypes import DType
 from ..runtime.nodes import Node
 from ..runtime.views import View
-from .arithmetic import PYTHON_SCALARS, binary, elementwise, where
+from .arithmetic import DIRECT, binary, elementwise, where
 from .indexing import getitem, setitem
 from .ownership import is_scalar
 from .writing import assign, overwritten
@@ -31,14 +31,13 @@ _COMPARISONS = {
 }  # fmt: skip
 _UNARY = {"neg": np.negative, "pos": np.positive, "abs": np.absolute, "invert": np.invert}
 _BUILT_IN = (Number, list, tuple, range)
-_DIRECT = PYTHON_SCALARS | {DeviceArray}
 
 
 def _operator(ufunc: np.ufunc, reflected: bool = False) -> _Operator:
     apply = elementwise if ufunc is np.power else binary
 
     def method(self: DeviceArray, other: Any) -> Any:
-        if type(other) in _DIRECT:
+        if type(other) in DIRECT:
             try:
                 return apply(ufunc, other, self) if reflected else apply(ufunc, self, other)
             except NotImplementedError:

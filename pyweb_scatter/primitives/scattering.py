@@ -12,7 +12,7 @@ from ..dtypes import Shape, check_reduction
 from ..planner import layout
 from ..planner.address import Lookup, lookup_of
 from ..planner.call import Strategy
-from ..planner.forms import is_dense
+from ..planner.forms import check_count, is_dense
 from ..planner.strategies.grouping import reduce_grouped
 from ..planner.strategies.scatter import ScatterTask
 from ..planner.strategies.scatter import scatter as strategy
@@ -102,7 +102,10 @@ def scatter_into(
 ) -> None:
     """Changes the chosen elements, but for those whose index is left out by a `mask`."""
     view, shape, strides, last_axes = choice.view, choice.shape, choice.strides, choice.last_axes
-    updates, moves = fitted(updates, shape), moves_of(choice)
+    check_count("the selection", shape)
+    if updates.ndim and updates.shape != shape:
+        updates = spread(fitted(updates, shape), shape)
+    moves = moves_of(choice)
     # Kernels see the whole memory as a table, with rows as wide as the selection allows.
     row = _widest_row(shape, strides, last_axes, gcd(view.offset, *[step for _, step in moves]))
     width, rank = prod(row), len(shape) - len(row)
@@ -112,15 +115,17 @@ def scatter_into(
     if is_plain and first.shape == rows and step == width:
         slots = DeviceArray(first)
     else:
-        padded = (with_last_axes(DeviceArray(node), last_axes - len(row)) for node, _ in moves)
-        moves = [(x._value(), step // width) for x, (_, step) in zip(padded, moves, strict=True)]
+        moves = [
+            (with_last_axes(DeviceArray(node), last_axes - len(row))._value(), step // width)
+            for node, step in moves
+        ]
         slots = places(rows, steps, view.offset // width, moves)
     if mask is not None:
         slots = where(with_last_axes(mask, last_axes - len(row)), slots, -1)
     is_table = view.is_original and view.shape == table
     whole = DeviceArray(None, view if is_table else view.memory.as_table(view.dtype, table))
     lookup = lookup_of(layout.take(table, rows, 0), False, False)
-    scatter_rows(lookup, slots, spread(updates, shape), reduction, whole, whole)
+    scatter_rows(lookup, slots, updates, reduction, whole, whole)
 
 
 def segment_reduce(

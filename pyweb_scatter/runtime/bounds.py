@@ -50,6 +50,11 @@ def bounds_on_host(array: NDArray[Any]) -> Bounds:
     return int(array.min()), int(array.max())
 
 
+def may_index(node: Node) -> bool:
+    """Whether it has integers, or floats that were clipped, as coordinates are."""
+    return node.dtype.kind in "iu" or node.kind.op in ("minimum", "maximum")
+
+
 def bounds(node: Node, given: Mapping[Node, Bounds] = {}, depth: int = _DEEPEST) -> Bounds:
     """`given` has narrower bounds for some nodes, which hold for the elements that matter."""
     if node.bounds and not (given and (node.args or node in given)):

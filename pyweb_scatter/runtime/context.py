@@ -11,7 +11,7 @@ from ..dtypes import Shape
 from ..planner.plan import PerCall, Plan
 from ..planner.program import Program, Step
 from .backends import Backend
-from .bounds import bounds
+from .bounds import bounds, may_index
 from .cuts import LEAST_NODES, Cuts
 from .doubts import Doubts
 from .facts import KeptMemory
@@ -23,7 +23,7 @@ from .sites import Sites
 _MOST_UPLOADED_BYTES = 64 << 20
 """Pending nodes hold on to what they read."""
 _LEAST_BOUNDED = 16
-"""The range of fewer integers is not worth working out."""
+"""The range of fewer numbers is not worth working out."""
 _COPY_PLAN = Plan("copy", {"out": PerCall(0)}, {}, ())  # type: ignore[dict-item]
 _COPY = Program((Step(_COPY_PLAN, {"data": 0}, ((1, "continues"),), forms=("",)),), 1, {0: 1})
 
@@ -152,7 +152,7 @@ class Context:
                 buffer.doubt = doubt
             if node.kind.op == "overwrite" and slot in compiled.doubtful:
                 node.bounds = None  # If it fails, the old values stay.
-            elif kind.dtype.kind in "iu" and prod(node.shape) >= _LEAST_BOUNDED:
+            elif may_index(node) and prod(node.shape) >= _LEAST_BOUNDED:
                 bounds(node)
             node.settle(kind, buffer)
         overwritten = [ref(inputs[k]) for k in compiled.overwritten if not buffers[k].is_shared]

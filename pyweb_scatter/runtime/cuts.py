@@ -4,13 +4,14 @@ The best place is the start of a loop's next step, and the next best the start o
 temporaries are gone. Cuts come where they came before, so that a loop meets the same programs.
 """
 
-from types import CodeType
 from typing import TypeAlias
 
 from .nodes import Kind
 from .sites import users_frame
 
-_Place: TypeAlias = tuple[CodeType, int]
+_Function: TypeAlias = tuple[str, str]
+"""Its file and name. A code object would do, but is hashed anew each time, from all its bytes."""
+_Place: TypeAlias = tuple[_Function, int]
 """An instruction."""
 
 LEAST_NODES = 24
@@ -26,7 +27,7 @@ class Cuts:
         self._lengths: dict[_Place, int] = {}
         """For each cut: the fewest nodes that came between it and the next, or 0."""
         self._last: _Place | None = None
-        self._reached: dict[CodeType, tuple[int, int, Kind | None]] = {}
+        self._reached: dict[_Function, tuple[int, int, Kind | None]] = {}
         """For each function: the instruction, line and kind of the last node asked about."""
         self._first: _Place | None = None
         """That of the first node asked about since the last flush."""
@@ -48,11 +49,12 @@ class Cuts:
     def is_here(self, length: int, kind: Kind) -> _Place | None:
         """The place, if a graph of that length is to be cut before a node of that kind."""
         frame = users_frame()
-        place = code, instruction = frame.f_code, frame.f_lasti
+        function = frame.f_code.co_filename, frame.f_code.co_qualname
+        place = function, (instruction := frame.f_lasti)
         if not (place in self._lengths and self._last and length == self._lengths[self._last]):
             line = frame.f_lineno
-            before = self._reached.get(code, (instruction, line, None))
-            self._reached[code] = instruction, line, kind
+            before = self._reached.get(function, (instruction, line, None))
+            self._reached[function] = instruction, line, kind
             repeats = before == (instruction, line, kind) and kind.op not in ("view", "cast")
             is_usual = place in self._lengths or length >= _ENOUGH_NODES
             starts = instruction < before[0] or repeats or (is_usual and line != before[1])

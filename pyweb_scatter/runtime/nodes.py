@@ -25,6 +25,8 @@ import numpy as np
 from ..dtypes import DType, Shape
 from ..planner.registers import words_of
 
+COMMON_SCALARS = frozenset([np.bool_, np.float32, np.float64, np.int32, np.int64, np.intp])
+"""Those of NumPy's scalars that programs meet most. A Python number holds each exactly."""
 _PLAIN = frozenset([bool, int, float])
 _PACKERS = {np.dtype(code): struct.Struct(code).pack for code in "dfiq"}
 _UNPACKERS = {4: struct.Struct("I").unpack, 8: struct.Struct("II").unpack}
@@ -107,6 +109,8 @@ def stored(dtype: DType, shape: Shape, buffer: Buffer, home: Any) -> Node:
 
 def scalar(value: Any, dtype: DType) -> Node:
     """A Python or NumPy scalar, converted as in NumPy's arithmetic. It travels as a uniform."""
+    if type(value) in COMMON_SCALARS and value.dtype == dtype and value == value:
+        value = value.item()
     if type(value) in _PLAIN:  # The cache would take one zero for the other.
         return _shared_scalar(value, dtype, value or copysign(1, value))
     return _scalar(value, dtype, 0)
@@ -115,7 +119,7 @@ def scalar(value: Any, dtype: DType) -> Node:
 def _scalar(value: Any, dtype: DType, _sign: float) -> Node:
     node = Node(kind_of("scalar", dtype), (), (), (), None)
     # NumPy takes ten times as long as `struct`, which does for ordinary numbers.
-    is_plain = isinstance(value, int if dtype.kind == "i" else int | float) and abs(value) < 2**31
+    is_plain = isinstance(value, int if dtype.kind == "i" else (int, float)) and abs(value) < 2**31
     if is_plain and (pack := _PACKERS.get(dtype)):
         node.words = _UNPACKERS[dtype.itemsize](pack(value))
         node.bounds = (value, value) if dtype.kind == "i" else None
