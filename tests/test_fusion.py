@@ -108,6 +108,13 @@ def test_an_index_whose_range_is_known_is_not_checked(index):
     assert "check" not in " ".join(program_of(f"r = x[np.asarray({index}), 0]"))
 
 
+def test_clipped_floats_keep_their_range_once_they_are_stored():
+    names = arrays() | {"flush": lambda x: session.current().flush(x._value())}
+    source = "at = v.clip(0, 510); flush(at); r = w[at.astype('i4') + 1]"
+    program = ps.explain(exec, source, names).program
+    assert "gather" in program and "check" not in program
+
+
 def test_operator_and_brackets_share_a_path():
     ours, onnx = (ps.explain(exec, f"r = {s}", arrays()) for s in ("v[i]", "ps.gather(v, i)"))
     assert ours.wgsl == onnx.wgsl
