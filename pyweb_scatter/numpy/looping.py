@@ -1,12 +1,18 @@
-"""NumPy's classes that loop over elements in Python. They are borrowed, and loop on the host."""
+"""NumPy's classes that loop over elements in Python. They are borrowed."""
 
 from collections.abc import Iterator
+from copy import copy
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from .. import primitives
+from ..array import DeviceArray
+from ..planner.forms import reach
 from .borrowing import HostCopies, borrow
+
+_COPYING = frozenset({"buffered", "common_dtype", "copy_if_overlap"})
 
 
 class vectorize(np.vectorize):
@@ -17,22 +23,57 @@ class vectorize(np.vectorize):
 
 
 class nditer:
-    """NumPy's. What is written through it reaches the GPU when it ends, or is closed or dropped."""
+    """NumPy's, led through blank arrays of the same layout, so that its items are views of ours.
 
-    def __init__(self, op: Any, *args: Any, **options: Any) -> None:
+    One that buffers or casts needs the values. It works on host copies, and what is written through
+    it reaches the GPU when it ends, or is closed or dropped.
+    """
+
+    def __init__(
+        self,
+        op: Any,
+        flags: Any = None,
+        op_flags: Any = None,
+        op_dtypes: Any = None,
+        *args: Any,
+        **options: Any,
+    ) -> None:
         self._copies = HostCopies("nditer")
-        self._iterator: Any = np.nditer(self._copies.to_host(op), *args, **options)
+        self._arrays = list(op) if isinstance(op, list | tuple) else [op]
+        if op_dtypes is not None or _COPYING.intersection(flags or ()):
+            self._arrays = self._copies.to_host(self._arrays)
+        self._blanks = {k: _blank(x) for k, x in enumerate(self._arrays) if type(x) is DeviceArray}
+        operands = [self._blanks.get(k, x) for k, x in enumerate(self._arrays)]
+        self._iterator: Any = np.nditer(operands, flags, op_flags, op_dtypes, *args, **options)
         if self._copies.has_read:
             primitives.warn_fallback("nditer")
 
+    def _ours(self, found: Any, which: Any = slice(None)) -> Any:
+        """`found` is a view of an operand, or a tuple of them. `which` picks those operands."""
+        numbers = range(len(self._arrays))[which]
+        if isinstance(found, tuple):
+            return tuple(map(self._ours, found, numbers))
+        k = numbers[0] if isinstance(numbers, range) else numbers
+        if k not in self._blanks:
+            return found
+        offset = found.ctypes.data - self._blanks[k].ctypes.data
+        layout = found.shape, found.strides, offset, found.flags.writeable
+        return primitives.strided(self._arrays[k], *layout)
+
     def __getattr__(self, name: str) -> Any:
-        return getattr(object.__getattribute__(self, "_iterator"), name)
+        found = getattr(object.__getattribute__(self, "_iterator"), name)
+        return self._ours(found) if name in ("value", "operands", "itviews") else found
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        object.__setattr__(self if name[0] == "_" else self._iterator, name, value)
 
     def __getitem__(self, key: Any) -> Any:
-        return self._iterator[key]
+        return self._ours(self._iterator[key], key)
 
     def __setitem__(self, key: Any, value: Any) -> None:
-        self._iterator[key] = value
+        pairs = zip(self[key], value, strict=True) if type(key) is slice else [(self[key], value)]
+        for item, new in pairs:
+            item[...] = new
 
     def __iter__(self) -> Iterator[Any]:
         return self
@@ -41,12 +82,17 @@ class nditer:
         if (item := next(self._iterator, None)) is None:
             self._copies.write_back()
             raise StopIteration
-        return item
+        return self._ours(item)
 
     def iternext(self) -> bool:
         if not (goes_on := bool(self._iterator.iternext())):
             self._copies.write_back()
         return goes_on
+
+    def copy(self) -> "nditer":
+        twin = copy(self)
+        twin._iterator = self._iterator.copy()
+        return twin
 
     def close(self) -> None:
         self._iterator.close()
@@ -60,3 +106,11 @@ class nditer:
 
     def __del__(self) -> None:
         self._copies.write_back()
+
+
+def _blank(x: DeviceArray) -> NDArray[Any]:
+    """A host array with the strides of `x`, and none of its values."""
+    low, high = reach(0, x.shape, x.strides) if x.size else (0, 0)
+    blank = np.ndarray(x.shape, x.dtype, np.empty(high - low + x.itemsize, "u1"), -low, x.strides)
+    blank.flags.writeable = x.writeable
+    return blank
