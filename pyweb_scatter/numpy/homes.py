@@ -58,6 +58,9 @@ ON_THE_GPU = {
         shape ndim size result_type can_cast common_type iscomplexobj isrealobj isscalar
         shares_memory may_share_memory
     """,
+    "scalars": """
+        generic number integer signedinteger unsignedinteger inexact floating complexfloating
+    """,
     "ordering": "sort argsort lexsort partition argpartition",
     "searching": "searchsorted digitize interp",
     "sets": """
