@@ -26,7 +26,10 @@ _SAME_AS_FUNCTIONS = """
 """
 _EXPORTS = "dump dumps tobytes tofile"
 _BORROWED = "byteswap getfield setfield"
-_OF_SCALARS = "__trunc__ as_integer_ratio bit_count is_integer"
+_OF_SCALARS = "__trunc__ as_integer_ratio bit_count hex is_integer"
+
+describe = DeviceArray.__repr__
+"""The shape and the dtype, which need no read."""
 
 
 class _Methods:
@@ -213,11 +216,16 @@ class _Methods:
 
     def __str__(self: Any) -> str:
         """The values as NumPy prints them, where Python can wait for them."""
-        return _module("printing").values(self) or repr(self)
+        return _module("printing").values(self) or describe(self)
+
+    def __repr__(self: Any) -> str:
+        """A scalar shows its value, since lists and dicts print their items by this."""
+        is_scalar = primitives.is_scalar(self)
+        return (is_scalar and _module("printing").values(self, repr)) or describe(self)
 
     def __format__(self: Any, spec: str) -> str:
         if not spec:
-            return str(self)
+            return _module("printing").values(self, format) or describe(self)
         return format(stand_in(self) if self.ndim else primitives.read(self, "formatting"), spec)
 
     def _repr_html_(self: Any) -> Any:

@@ -1,5 +1,8 @@
 """Arrays as text and HTML. Only the values that are shown are read."""
 
+from collections.abc import Callable
+from typing import Any
+
 import numpy as np
 
 from .. import primitives
@@ -7,9 +10,10 @@ from ..array import DeviceArray
 from ..dtypes import Shape
 from ..errors import WebGPUError
 from ..markup import code, table
+from .methods import describe
 
 
-def values(x: DeviceArray) -> str:
+def values(x: DeviceArray, show: Callable[[Any], str] = str) -> str:
     """What NumPy would print, or "" where Python cannot wait for it."""
     if not primitives.can_print(x):
         return ""
@@ -20,9 +24,9 @@ def values(x: DeviceArray) -> str:
     try:
         shown = primitives.read(_ends(x, cut, edge) if cut else x, "printing", quiet=True)
     except (IndexError, ValueError, MemoryError, WebGPUError) as error:
-        return f"{x!r}, which raises {type(error).__name__} when read: {error}"
+        return f"{describe(x)}, which raises {type(error).__name__} when read: {error}"
     if not cut:
-        return str(shown)
+        return show(shown[()] if primitives.is_scalar(x) else shown)
     shown = shown.reshape([2 * edge if k in cut else n for k, n in enumerate(x.shape)])
     for axis in cut:  # NumPy writes "..." only where there is something to leave out.
         shown = np.insert(shown, edge, 0, axis)

@@ -314,11 +314,12 @@ def test_print_reads_only_what_it_shows():
     assert str(np.broadcast_to(upload(2**15), (2**15, 2**15))).count("...") == 7
 
 
-def test_repr_reads_nothing_and_print_works_where_python_cannot_wait():
+def test_an_arrays_repr_reads_nothing_and_print_works_where_python_cannot_wait():
     x = upload(3)
     with counting("reads") as reads:
         assert "float32" in repr(x)
         assert where_python_cannot_wait(lambda: str(x)) == repr(x)
+        assert "shape=()" in where_python_cannot_wait(lambda: repr(x[0]))
     assert reads == [0]
 
 
@@ -334,7 +335,8 @@ def test_a_format_applies_to_a_single_value():
 async def test_print_leaves_a_failure_for_the_next_read():
     x = upload(4)
     x[np.asarray([9])] = 1
-    str(x)
+    assert "raises IndexError" in str(x)
+    assert "raises IndexError" in repr(x[0])
     with pytest.raises(IndexError):
         await x.numpy()
 
