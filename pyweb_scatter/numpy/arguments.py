@@ -70,11 +70,13 @@ def stand_in(x: DeviceArray) -> NDArray[Any]:
 
 
 def on_host(value: Any, what: str) -> Any:
-    """An argument that decides a shape. If it is on the GPU, this waits for it."""
+    """An argument that decides a shape. If only the GPU has it, this waits for it."""
     if primitives.holds_arrays(value):
         return type(value)(on_host(item, what) for item in value)
     if isinstance(value, DeviceArray):
-        return primitives.read(value, what, "pass Python numbers for its sizes")[()]
+        if (known := primitives.kept_values(value)) is None:
+            known = primitives.read(value, what, "pass Python numbers for its sizes")
+        return known[()]
     return value
 
 

@@ -12,13 +12,14 @@ from .. import primitives
 from ..array import DeviceArray
 from ..dtypes import NAMES
 from .arguments import deliver
-from .homes import VIEWS
+from .homes import MODULE_OF, SUMMARIES, VIEWS
 
 Function: TypeAlias = Callable[..., Any]
 
 PLAIN = frozenset({DeviceArray, np.ndarray, int, float, complex, bool, list, tuple})
 """The types of most arguments, which need no closer look."""
 _DIRECT = PLAIN - {np.ndarray, list, tuple}
+_SINGLE = frozenset({*np.ScalarType, type, type(None)})
 _OUR_KEYWORDS = frozenset({"size", "length"})
 """A function that has one of these shows its own help, and any other NumPy's."""
 
@@ -65,7 +66,7 @@ def or_borrowed(name: str, ours: Function, numpys: Function) -> Function:
     code = getattr(ours, "__code__", None)
     parameters = set(code.co_varnames[: code.co_argcount + code.co_kwonlyargcount] if code else ())
     takes_out = not code or "out" in parameters
-    gives_view = name in VIEWS.split()
+    gives_view, is_summary = name in VIEWS.split(), MODULE_OF.get(name) in SUMMARIES
 
     @_known_as(name, ours if parameters & _OUR_KEYWORDS else numpys)
     def call(*args: Any, **kwargs: Any) -> Any:
@@ -75,6 +76,8 @@ def or_borrowed(name: str, ours: Function, numpys: Function) -> Function:
                 return borrow(name, numpys, args, kwargs)
             if gives_view and isinstance(args[0], np.ndarray):
                 return borrow(name, numpys, args, kwargs, warn=False)
+            if is_summary and _is_literal([*args, *kwargs.values()]):
+                return _uploaded(numpys(*args, **kwargs))
         try:
             if takes_out or "out" not in kwargs:
                 return ours(*args, **kwargs)
@@ -91,6 +94,22 @@ def is_foreign(value: object) -> bool:
     """Whether it is a masked array, a pandas Series or the like, whose kind NumPy would keep."""
     kind = type(value)
     return kind not in PLAIN and kind is not np.memmap and hasattr(kind, "__array_ufunc__")
+
+
+def _is_literal(value: Any) -> bool:
+    """Whether it is made of lists, tuples and single values, with no array on either side."""
+    if type(value) in (list, tuple):
+        return _SINGLE.issuperset(map(type, value)) or all(map(_is_literal, value))
+    return type(value) in _SINGLE
+
+
+def _uploaded(result: Any) -> Any:
+    """A scalar stays on the host, to travel with the kernels that use it."""
+    if isinstance(result, tuple):
+        return tuple(map(_uploaded, result))
+    if not hasattr(result, "dtype") or result.dtype.name not in NAMES:
+        return result
+    return primitives.upload_and_keep(result) if result.ndim else primitives.operand(result)
 
 
 def _has_matrix(args: tuple[Any, ...]) -> bool:

@@ -127,6 +127,12 @@ VIEWS = """
 """
 """These give views that can be written to. Of a host array, NumPy makes them."""
 
+SUMMARIES = ("reductions", "quantiles", "nans", "statistics", "linalg.norms")
+"""Of Python's lists of numbers, NumPy computes these modules' functions, as it does `sqrt(2)`.
+
+It takes less time than making arrays of the lists, and `np.prod(shape)` must not wait.
+"""
+
 MODULE_OF = {name: module for module, names in ON_THE_GPU.items() for name in names.split()}
 _OWN = frozenset(NUMPYS_OWN.split())
 _BORROWED = frozenset([*SUBMODULES.split(), "nditer", "vectorize"])

@@ -213,13 +213,13 @@ def _counts(repeats: Any, length: int) -> tuple[DeviceArray, int | None]:
     is_on_gpu = isinstance(repeats, DeviceArray) or primitives.holds_arrays(repeats)
     if not (is_on_gpu or isinstance(repeats, np.ndarray)):
         repeats = np.asarray(repeats, np.int64)
-    counts = asarray(repeats)
+    counts = given = asarray(repeats)
     if counts.dtype.kind not in "biu":
         raise TypeError(f"repeats has dtype {counts.dtype}; expected an integer dtype")
     if counts.shape not in ((), (1,), (length,)):
         raise ValueError(f"repeats has shape {counts.shape}; expected ({length},) or a scalar")
     counts = primitives.broadcast_to(asarray(counts, np.int64), (length,))
-    if is_on_gpu:
+    if is_on_gpu and (repeats := primitives.kept_values(given)) is None:
         return primitives.require(counts >= 0, counts, _NEGATIVE_REPEAT), None
     if (repeats < 0).any():
         raise ValueError(_NEGATIVE_REPEAT)

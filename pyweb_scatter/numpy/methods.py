@@ -3,7 +3,7 @@
 The package imports this, so each method loads its function only when it is first called.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
 from importlib import import_module
 from math import prod
@@ -273,7 +273,7 @@ def _module(name: str) -> Any:
 
 
 def _is_array_like(value: Any) -> bool:
-    return isinstance(value, list | tuple | int | float | complex) or hasattr(value, "__array__")
+    return isinstance(value, Sequence | int | float | complex) or hasattr(value, "__array__")
 
 
 def _view_on_host(x: Any, **options: Any) -> Any:

@@ -19,7 +19,6 @@ from .arguments import (
     axes_of,
     deliver,
     destination,
-    is_on_gpu,
     mask_for,
     on_host,
 )
@@ -57,15 +56,6 @@ def reduce(
             return primitives.reduce(
                 op, operand(array, wanted), axes_of(axis, array.ndim), keepdims
             )
-    elif (
-        is_plain
-        and axis is None
-        and not keepdims
-        and type(array) in (tuple, list)
-        and not is_on_gpu(array)
-    ):
-        # Like `np.sqrt(2)`, it is known on the host: `np.prod(shape)` must not wait.
-        return operand(ufunc.reduce(array, None, dtype))
     x, op = _prepared(ufunc, array, dtype, out)
     axes = axes_of(axis, x.ndim)
     has_initial = initial is not _MISSING and initial is not None
@@ -218,10 +208,10 @@ def _prepared(ufunc: np.ufunc, array: Any, dtype: Any, out: Any = None) -> tuple
 
 @lru_cache(512)
 def _loop(ufunc: np.ufunc, given: DType, asked: DType | None) -> tuple[DType, str]:
-    dtype, op = supported(ufunc.reduce(np.zeros(1, given), 0, asked).dtype, "dtype"), ufunc.__name__
-    if vars(np).get(op) is not ufunc or (
-        dtype.kind == "c" and op in _KERNELS - {"add", "multiply"}
-    ):
+    if vars(np).get(op := ufunc.__name__) is not ufunc:
+        raise NotImplementedError
+    dtype = supported(ufunc.reduce(np.zeros(1, given), 0, asked, keepdims=True).dtype, "dtype")
+    if dtype.kind == "c" and op in _KERNELS - {"add", "multiply"}:
         raise NotImplementedError
     return dtype, _ON_BOOLS.get(op, op) if dtype.kind == "b" else op
 

@@ -121,6 +121,7 @@ def test_importing_loads_no_function_yet():
         "k = np.matrix('1 2; 3 4'); (x[:2] @ k * np.linalg.inv(k)).round().tolist()",
         "k = np.matrix('1 2; 3 4'); (np.vstack([x[:2], k]) * k).tolist()",
         "k = np.matrix('1 2; 3 4'); y = x.reshape(2, 2); (k * y).tolist(); (y * k).tolist()",
+        "np.frompyfunc(max, 2, 1).accumulate(x[::-1], dtype=object).tolist()",
         "from fractions import Fraction; (x * Fraction(1, 2)).tolist()",
         "(x.astype(int) * np.timedelta64(1, 'D')).tolist()",
         "w = bytearray(2); np.frombuffer(w, 'u1')[0] = 7; w; np.frombuffer(bytes(w), 'u1')",

@@ -210,6 +210,9 @@ async def test_these_never_wait(source, expected):
         "np.histogram(x[m], 3, (0, 3), weights=y[m]), np.histogram2d(x[m], y[m], [[0, 1, 2]] * 2)",
         "np.angle(x[m] * 1j).sum(), (x[m] * 1j).var(), np.round(x[m] + 1j).sum()",
         "np.zeros(np.prod(p.shape)), np.ones(int(np.ceil(np.log2(np.max([3, 9])))))",
+        "np.ones(np.argmax([1, 5, 2])), np.ones(int(np.mean([1, 5]) * np.linalg.norm((3, 4))))",
+        "np.ones(int(np.percentile([1, 9], 50))), np.average([1, 2], 0, [3, 1], True)",
+        "np.split(x, np.cumsum([1, 2])), np.repeat(p, np.array([2, 1]), 1)",
     ],
 )
 async def test_selections_and_sizes_from_the_host_need_no_wait(source):
