@@ -66,6 +66,8 @@ LAUNCHES = [
     "r = np.searchsorted(slots, v)",
     "r = np.flatnonzero(v, size=m)",
     "r = rows @ table.T",
+    "r = rows.T @ rows",
+    "r = np.fft.fft(rows)",
     "r = np.bincount(i, d, length=m)",
     "r = ps.segment_reduce(v, i, m, reduction='mean', out_of_bounds='drop')",
     "r = ps.scatter_nd(slots, i[:, None], v, out_of_bounds='drop')",

@@ -52,7 +52,9 @@ def prime_factors(n: int) -> Shape:
 
 def transform(build: Builder, task: Transform, source: Expression) -> str:
     """The length of each axis must have `prime_factors`."""
-    shape, dtype = tuple(map(int, source.form.shape)), source.form.dtype  # Not as symbols.
+    # Only the axes before those, which count the lines, may stay symbols.
+    shape = [n if k < min(task.axes) else int(n) for k, n in enumerate(source.form.shape)]
+    dtype = source.form.dtype
     passes = [
         step
         for axis in task.axes

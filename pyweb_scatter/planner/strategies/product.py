@@ -73,7 +73,8 @@ def product(build: Builder, _: None, left: Expression, right: Expression) -> str
     sizes = {"batches": batches, "rows": rows, "depth": depth, "columns": columns}
     declined = {"declined": "u32"}
     epilogue = [*filter(None, [build.take_epilogue(unit)])]
-    for start in range(0, depth, parts * part_depth):
+    # Counted, since a `range` up to the depth would tie the program to this very depth.
+    for start in (k * parts * part_depth for k in range(ceil_div(depth, parts * part_depth))):
         finishes = bool(epilogue) and parts == 1 and start + part_depth >= depth
         for kernel in kernels:
             build.dispatch(
