@@ -71,6 +71,8 @@ def or_borrowed(name: str, ours: Function, numpys: Function) -> Function:
     @_known_as(name, ours if parameters & _OUR_KEYWORDS else numpys)
     def call(*args: Any, **kwargs: Any) -> Any:
         if not _DIRECT.issuperset(map(type, args)):
+            if deque in map(type, args):
+                args = tuple(list(x) if type(x) is deque else x for x in args)
             # NumPy calls a foreign array's method of that name.
             if (is_foreign(args[0]) and hasattr(args[0], name)) or _has_matrix(args):
                 return borrow(name, numpys, args, kwargs)

@@ -1,6 +1,7 @@
 """What stays on the GPU: fusion, uniforms, waiting, failures and display."""
 
 import gc
+from collections import deque
 
 import numpy
 import pytest
@@ -213,12 +214,14 @@ async def test_these_never_wait(source, expected):
         "np.ones(np.argmax([1, 5, 2])), np.ones(int(np.mean([1, 5]) * np.linalg.norm((3, 4))))",
         "np.ones(int(np.percentile([1, 9], 50))), np.average([1, 2], 0, [3, 1], True)",
         "np.split(x, np.cumsum([1, 2])), np.repeat(p, np.array([2, 1]), 1)",
+        "np.array(deque([x, y])), np.mean(deque([x, y]), 0), np.ones(int(np.mean(deque([1, 5]))))",
     ],
 )
 async def test_selections_and_sizes_from_the_host_need_no_wait(source):
     def run(np):
         p = np.arange(-4, 8, dtype="float32").reshape(6, 2) / 2
-        return eval(source, {"np": np, "p": p, "x": p[:, 0], "y": p[:, 1], "m": p[:, 0] > 0})
+        arrays = {"p": p, "x": p[:, 0], "y": p[:, 1], "m": p[:, 0] > 0}
+        return eval(source, {"np": np, "deque": deque, **arrays})
 
     with ps.forbid_reads():
         results = run(np)
