@@ -9,6 +9,7 @@ from importlib import import_module
 from math import prod
 from types import ModuleType
 from typing import Any
+from weakref import finalize, proxy
 
 import numpy as np
 
@@ -65,7 +66,10 @@ class _Methods:
         if type is None and np.dtype(dtype).kind in "biufc" and np.dtype(dtype).isnative:
             return primitives.reinterpret(self, np.dtype(dtype))
         options = {k: v for k, v in {"dtype": dtype, "type": type}.items() if v is not None}
-        return borrow("view", _view_on_host, (self,), options)
+        view = borrow("view", lambda x: x.view(**options), (self,), {})
+        if isinstance(view, np.ndarray) and view.flags.writeable:
+            _lock_while(view, self._view().memory)
+        return view
 
     def fill(self: Any, value: Any) -> None:
         if np.ndim(value):
@@ -276,10 +280,11 @@ def _is_array_like(value: Any) -> bool:
     return isinstance(value, Sequence | int | float | complex) or hasattr(value, "__array__")
 
 
-def _view_on_host(x: Any, **options: Any) -> Any:
-    view = x.view(**options)
-    view.flags.writeable = False  # A write could not reach the GPU.
-    return view
+def _lock_while(copy: Any, memory: object) -> None:
+    """A write to a host copy could not reach the GPU, which matters until that memory is gone."""
+    copy.flags.writeable = False
+    unlock = finalize(memory, lambda weak: weak.setflags(write=True), proxy(copy))
+    finalize(copy, unlock.detach)
 
 
 def _function_as_method(name: str) -> Function:

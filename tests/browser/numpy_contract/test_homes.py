@@ -122,6 +122,8 @@ def test_importing_loads_no_function_yet():
         "k = np.matrix('1 2; 3 4'); (np.vstack([x[:2], k]) * k).tolist()",
         "k = np.matrix('1 2; 3 4'); y = x.reshape(2, 2); (k * y).tolist(); (y * k).tolist()",
         "np.frompyfunc(max, 2, 1).accumulate(x[::-1], dtype=object).tolist()",
+        "w = (x + 1).view(type('Own', (np.ndarray,), {})); w[0] = 7; w *= 2; w.tolist()",
+        "w = np.zeros((2, 2))[:1].view('f8,f8'); w['f1'] = 3; w.tolist()",
         "from fractions import Fraction; (x * Fraction(1, 2)).tolist()",
         "(x.astype(int) * np.timedelta64(1, 'D')).tolist()",
         "w = bytearray(2); np.frombuffer(w, 'u1')[0] = 7; w; np.frombuffer(bytes(w), 'u1')",
@@ -130,6 +132,19 @@ def test_importing_loads_no_function_yet():
 )
 async def test_borrowed_calls_give_numpys_results_on_the_gpu(source):
     await agree(f"x = np.arange(4.0)\n{source}", "close", may_borrow=True)
+
+
+@pytest.mark.webgpu
+def test_a_view_on_the_host_refuses_a_write_that_an_array_on_the_gpu_would_miss():
+    x = np.zeros(4)
+    with warnings.catch_warnings(action="ignore"):
+        records, half = x.view("f8,f8"), x[:2]
+    del x
+    with pytest.raises(ValueError, match="read-only"):
+        records["f0"] = 1
+    del half
+    records["f0"] = 1
+    assert records.tolist() == [(1, 0), (1, 0)]
 
 
 @pytest.mark.webgpu
