@@ -58,6 +58,9 @@ ON_THE_GPU = {
         shape ndim size result_type can_cast common_type iscomplexobj isrealobj isscalar
         shares_memory may_share_memory
     """,
+    "scalars": """
+        generic number integer signedinteger unsignedinteger inexact floating complexfloating
+    """,
     "ordering": "sort argsort lexsort partition argpartition",
     "searching": "searchsorted digitize interp",
     "sets": """
@@ -123,6 +126,12 @@ VIEWS = """
     vsplit dsplit unstack real imag lib.stride_tricks.as_strided linalg.matrix_transpose
 """
 """These give views that can be written to. Of a host array, NumPy makes them."""
+
+SUMMARIES = ("reductions", "quantiles", "nans", "statistics", "linalg.norms")
+"""Of Python's lists of numbers, NumPy computes these modules' functions, as it does `sqrt(2)`.
+
+It takes less time than making arrays of the lists, and `np.prod(shape)` must not wait.
+"""
 
 MODULE_OF = {name: module for module, names in ON_THE_GPU.items() for name in names.split()}
 _OWN = frozenset(NUMPYS_OWN.split())

@@ -3,12 +3,13 @@
 The package imports this, so each method loads its function only when it is first called.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
 from importlib import import_module
 from math import prod
 from types import ModuleType
 from typing import Any
+from weakref import finalize, proxy
 
 import numpy as np
 
@@ -26,7 +27,10 @@ _SAME_AS_FUNCTIONS = """
 """
 _EXPORTS = "dump dumps tobytes tofile"
 _BORROWED = "byteswap getfield setfield"
-_OF_SCALARS = "__trunc__ as_integer_ratio bit_count is_integer"
+_OF_SCALARS = "__trunc__ as_integer_ratio bit_count hex is_integer"
+
+describe = DeviceArray.__repr__
+"""The shape and the dtype, which need no read."""
 
 
 class _Methods:
@@ -62,7 +66,10 @@ class _Methods:
         if type is None and np.dtype(dtype).kind in "biufc" and np.dtype(dtype).isnative:
             return primitives.reinterpret(self, np.dtype(dtype))
         options = {k: v for k, v in {"dtype": dtype, "type": type}.items() if v is not None}
-        return borrow("view", _view_on_host, (self,), options)
+        view = borrow("view", lambda x: x.view(**options), (self,), {})
+        if isinstance(view, np.ndarray) and view.flags.writeable:
+            _lock_while(view, self._view().memory)
+        return view
 
     def fill(self: Any, value: Any) -> None:
         if np.ndim(value):
@@ -213,11 +220,16 @@ class _Methods:
 
     def __str__(self: Any) -> str:
         """The values as NumPy prints them, where Python can wait for them."""
-        return _module("printing").values(self) or repr(self)
+        return _module("printing").values(self) or describe(self)
+
+    def __repr__(self: Any) -> str:
+        """A scalar shows its value, since lists and dicts print their items by this."""
+        is_scalar = primitives.is_scalar(self)
+        return (is_scalar and _module("printing").values(self, repr)) or describe(self)
 
     def __format__(self: Any, spec: str) -> str:
         if not spec:
-            return str(self)
+            return _module("printing").values(self, format) or describe(self)
         return format(stand_in(self) if self.ndim else primitives.read(self, "formatting"), spec)
 
     def _repr_html_(self: Any) -> Any:
@@ -265,13 +277,14 @@ def _module(name: str) -> Any:
 
 
 def _is_array_like(value: Any) -> bool:
-    return isinstance(value, list | tuple | int | float | complex) or hasattr(value, "__array__")
+    return isinstance(value, Sequence | int | float | complex) or hasattr(value, "__array__")
 
 
-def _view_on_host(x: Any, **options: Any) -> Any:
-    view = x.view(**options)
-    view.flags.writeable = False  # A write could not reach the GPU.
-    return view
+def _lock_while(copy: Any, memory: object) -> None:
+    """A write to a host copy could not reach the GPU, which matters until that memory is gone."""
+    copy.flags.writeable = False
+    unlock = finalize(memory, lambda weak: weak.setflags(write=True), proxy(copy))
+    finalize(copy, unlock.detach)
 
 
 def _function_as_method(name: str) -> Function:

@@ -112,9 +112,8 @@ def test_importing_loads_no_function_yet():
         "np.pad(x, 1, 'median'); np.histogram(x, 'sturges'); np.pad(x, 1, 'no such mode')",
         "np.choose([0, 1, 1, 0], [x, -x], x) is x; np.trim_zeros(x)[0] = 9; x.byteswap(True) is x",
         "np.ptp(x + 1j); np.nanargmax(x * 1j); np.vectorize(lambda t: np.exp(t) if t else 0.0)(x)",
-        "for item in np.nditer(x, op_flags=['readwrite']): item[...] = 2 * item",
-        "y = x + 1\nwith np.nditer([x, y], [], [['readonly'], ['writeonly']]) as it: it[1] = 9",
-        "it = np.nditer(x, ['c_index']); [it.index for _ in it]; x += 1; del it",
+        "for item in np.nditer(x, ['buffered'], ['readwrite']): item[...] = 2 * item",
+        "[complex(item) for item in np.nditer(x, [], ['readonly', 'copy'], complex)]",
         "x.astype('>f4').tobytes(); x.astype(str).tolist(); np.where(x > 1, 'a', 'b').tolist()",
         "w = np.array(['b', 'a', 'b', 'c']); w[x > 1].tolist(); w[np.argsort(-x)].tolist()",
         "w = np.array(['b', 'a', 'b']); np.bincount(np.unique(w, return_inverse=True)[1])",
@@ -122,6 +121,9 @@ def test_importing_loads_no_function_yet():
         "k = np.matrix('1 2; 3 4'); (x[:2] @ k * np.linalg.inv(k)).round().tolist()",
         "k = np.matrix('1 2; 3 4'); (np.vstack([x[:2], k]) * k).tolist()",
         "k = np.matrix('1 2; 3 4'); y = x.reshape(2, 2); (k * y).tolist(); (y * k).tolist()",
+        "np.frompyfunc(max, 2, 1).accumulate(x[::-1], dtype=object).tolist()",
+        "w = (x + 1).view(type('Own', (np.ndarray,), {})); w[0] = 7; w *= 2; w.tolist()",
+        "w = np.zeros((2, 2))[:1].view('f8,f8'); w['f1'] = 3; w.tolist()",
         "from fractions import Fraction; (x * Fraction(1, 2)).tolist()",
         "(x.astype(int) * np.timedelta64(1, 'D')).tolist()",
         "w = bytearray(2); np.frombuffer(w, 'u1')[0] = 7; w; np.frombuffer(bytes(w), 'u1')",
@@ -130,6 +132,19 @@ def test_importing_loads_no_function_yet():
 )
 async def test_borrowed_calls_give_numpys_results_on_the_gpu(source):
     await agree(f"x = np.arange(4.0)\n{source}", "close", may_borrow=True)
+
+
+@pytest.mark.webgpu
+def test_a_view_on_the_host_refuses_a_write_that_an_array_on_the_gpu_would_miss():
+    x = np.zeros(4)
+    with warnings.catch_warnings(action="ignore"):
+        records, half = x.view("f8,f8"), x[:2]
+    del x
+    with pytest.raises(ValueError, match="read-only"):
+        records["f0"] = 1
+    del half
+    records["f0"] = 1
+    assert records.tolist() == [(1, 0), (1, 0)]
 
 
 @pytest.mark.webgpu

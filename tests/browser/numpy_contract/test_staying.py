@@ -1,6 +1,7 @@
 """What stays on the GPU: fusion, uniforms, waiting, failures and display."""
 
 import gc
+from collections import deque
 
 import numpy
 import pytest
@@ -210,12 +211,17 @@ async def test_these_never_wait(source, expected):
         "np.histogram(x[m], 3, (0, 3), weights=y[m]), np.histogram2d(x[m], y[m], [[0, 1, 2]] * 2)",
         "np.angle(x[m] * 1j).sum(), (x[m] * 1j).var(), np.round(x[m] + 1j).sum()",
         "np.zeros(np.prod(p.shape)), np.ones(int(np.ceil(np.log2(np.max([3, 9])))))",
+        "np.ones(np.argmax([1, 5, 2])), np.ones(int(np.mean([1, 5]) * np.linalg.norm((3, 4))))",
+        "np.ones(int(np.percentile([1, 9], 50))), np.average([1, 2], 0, [3, 1], True)",
+        "np.split(x, np.cumsum([1, 2])), np.repeat(p, np.array([2, 1]), 1)",
+        "np.array(deque([x, y])), np.mean(deque([x, y]), 0), np.ones(int(np.mean(deque([1, 5]))))",
     ],
 )
 async def test_selections_and_sizes_from_the_host_need_no_wait(source):
     def run(np):
         p = np.arange(-4, 8, dtype="float32").reshape(6, 2) / 2
-        return eval(source, {"np": np, "p": p, "x": p[:, 0], "y": p[:, 1], "m": p[:, 0] > 0})
+        arrays = {"p": p, "x": p[:, 0], "y": p[:, 1], "m": p[:, 0] > 0}
+        return eval(source, {"np": np, "deque": deque, **arrays})
 
     with ps.forbid_reads():
         results = run(np)
@@ -314,11 +320,12 @@ def test_print_reads_only_what_it_shows():
     assert str(np.broadcast_to(upload(2**15), (2**15, 2**15))).count("...") == 7
 
 
-def test_repr_reads_nothing_and_print_works_where_python_cannot_wait():
+def test_an_arrays_repr_reads_nothing_and_print_works_where_python_cannot_wait():
     x = upload(3)
     with counting("reads") as reads:
         assert "float32" in repr(x)
         assert where_python_cannot_wait(lambda: str(x)) == repr(x)
+        assert "shape=()" in where_python_cannot_wait(lambda: repr(x[0]))
     assert reads == [0]
 
 
@@ -334,7 +341,8 @@ def test_a_format_applies_to_a_single_value():
 async def test_print_leaves_a_failure_for_the_next_read():
     x = upload(4)
     x[np.asarray([9])] = 1
-    str(x)
+    assert "raises IndexError" in str(x)
+    assert "raises IndexError" in repr(x[0])
     with pytest.raises(IndexError):
         await x.numpy()
 
