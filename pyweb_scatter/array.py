@@ -60,6 +60,8 @@ class DeviceArray:
     __slots__ = ("__weakref__", "_node", "_source")
 
     def __init__(self, node: Node | None, source: View | Source | None = None) -> None:
+        if type(node) is not Node and source is None:  # As `statistics` does with `type(x[0])`.
+            raise TypeError("DeviceArray() takes no values; use `asarray`, or a scalar's `item()`")
         self._node = node
         self._source: Any = source
 

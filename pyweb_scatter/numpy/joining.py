@@ -12,7 +12,7 @@ from ..array import DeviceArray
 from ..dtypes import supported
 from ..inputs import to_count, to_shape
 from ..primitives import asarray, iota, take
-from .arguments import along, on_host
+from .arguments import along, flattened, on_host
 from .creation import array, diagonal_numbers
 from .shapes import atleast_1d, atleast_2d, atleast_3d, diagonal, moveaxis
 
@@ -136,7 +136,8 @@ def roll(a: Any, shift: Any, axis: Any = None) -> DeviceArray:
     """Moves the elements along by `shift`, and those that fall off the end to the start."""
     x = asarray(a)
     if axis is None:
-        return roll(x.reshape(-1), shift, 0).reshape(x.shape)  # type: ignore[no-any-return]
+        rolled = roll(flattened(x), shift, 0)
+        return rolled if x.ndim == 1 else primitives.reshape(rolled, x.shape)
     if type(axis) is int and (type(shift) is int or not np.ndim(shift)):
         return _rolled(x, shift, normalize_axis_index(axis, x.ndim))
     axes = normalize_axis_tuple(axis, x.ndim, allow_duplicate=True)

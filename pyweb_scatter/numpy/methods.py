@@ -277,7 +277,7 @@ def _module(name: str) -> Any:
 
 
 def _is_array_like(value: Any) -> bool:
-    return isinstance(value, Sequence | int | float | complex) or hasattr(value, "__array__")
+    return hasattr(value, "__array__") or isinstance(value, Sequence | int | float | complex)
 
 
 def _lock_while(copy: Any, memory: object) -> None:

@@ -175,7 +175,8 @@ def _at_in_order(ufunc: np.ufunc, x: DeviceArray, key: Any, updates: DeviceArray
     targets = iota(x.shape)[key]
     if updates is not None:
         updates = primitives.broadcast_to(updates, targets.shape).reshape(-1)
-    if not targets.size:
+    if not targets.size:  # NumPy refuses wrong dtypes even so.
+        ufunc.resolve_dtypes((*[y.dtype for y in (x, updates) if y is not None], None))
         return
     targets = targets.reshape(-1)
     counts = primitives.bincount(targets, None, x.size)

@@ -8,11 +8,11 @@ import numpy as np
 
 from .. import primitives
 from ..array import DeviceArray
+from ..primitives import DIRECT
 from . import ufunc_methods
 from .arguments import PYTHON_SCALARS, check_layout, destination, operand
 from .borrowing import PLAIN, is_foreign, or_borrowed
 
-_DIRECT = frozenset({DeviceArray, *PYTHON_SCALARS})
 _TWO_OUTPUTS: dict[np.ufunc, tuple[Any, Any]] = {
     np.divmod: (np.floor_divide, np.remainder),
     np.frexp: ("frexp_mantissa", "frexp_exponent"),
@@ -46,7 +46,7 @@ class Ufunc:
     """So that `isinstance` takes it for one."""
 
     def __call__(self, *args: Any, **options: Any) -> Any:
-        if not options and len(args) == self._short_arity and _DIRECT.issuperset(map(type, args)):
+        if not options and len(args) == self._short_arity and DIRECT.issuperset(map(type, args)):
             try:
                 return self._short_way(self.__wrapped__, *args)
             except (NotImplementedError, TypeError):

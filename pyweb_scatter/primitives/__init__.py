@@ -6,7 +6,7 @@ work, unless it says that it waits. NotImplementedError means that the GPU lacks
 
 from ..runtime.reading import can_wait
 from . import operators as operators
-from .arithmetic import binary, elementwise, make_complex, sort_key, where
+from .arithmetic import DIRECT, binary, elementwise, make_complex, sort_key, where
 from .checks import bounds, require
 from .gathering import take
 from .indexing import getitem, scatter_at, setitem
@@ -47,6 +47,7 @@ from .views import part, reinterpret, reshape, strided, transpose
 from .writing import assign
 
 __all__ = [
+    "DIRECT",
     "adapter_of", "argsort", "asarray", "assign", "base_of", "become", "binary", "bincount",
     "bounds", "broadcast_to", "by_rows", "can_print", "can_wait", "cast", "concatenate", "copy",
     "count", "elementwise", "extremes", "footprints", "full", "getitem", "glimpse", "has_values",

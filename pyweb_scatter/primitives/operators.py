@@ -1,6 +1,6 @@
 """Gives DeviceArray Python's operators."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from inspect import isawaitable
 from numbers import Number
@@ -30,7 +30,6 @@ _COMPARISONS = {
     "eq": np.equal, "ne": np.not_equal,
 }  # fmt: skip
 _UNARY = {"neg": np.negative, "pos": np.positive, "abs": np.absolute, "invert": np.invert}
-_BUILT_IN = (Number, list, tuple, range)
 
 
 def _operator(ufunc: np.ufunc, reflected: bool = False) -> _Operator:
@@ -85,7 +84,8 @@ def _by_numpy(ufunc: np.ufunc, other: Any, *args: Any) -> Any:
         return where(args[0], answer, answer)
     if ufunc is np.multiply and isinstance(other, list | tuple) and any(map(_is_count, args)):
         return NotImplemented  # Python repeats the sequence, as it does for NumPy's integers.
-    is_known = isinstance(other, _BUILT_IN) or hasattr(other, "__array__") or isawaitable(other)
+    is_built_in = isinstance(other, Number | Sequence) and not isinstance(other, str | bytes)
+    is_known = is_built_in or hasattr(other, "__array__") or isawaitable(other)
     return ufunc(*args) if is_known and not _takes_over(other) else NotImplemented
 
 

@@ -1,5 +1,6 @@
 """An error that the GPU finds is raised once, is never lost, and names the user's line."""
 
+import statistics
 import sys
 
 import numpy
@@ -102,3 +103,8 @@ async def test_a_row_chosen_on_the_gpu_is_a_view():
         row += 10
         x[x[:, 1].argmin()][1:] = 0
     assert (x.tolist(), row.tolist()) == ([[1, 0], [19, 13], [4, 5]], [19, 13])
+
+
+async def test_a_scalars_type_makes_no_array_of_a_number():
+    with pytest.raises(TypeError, match=r"a scalar's `item\(\)`"):
+        statistics.mean(np.arange(3.0))
