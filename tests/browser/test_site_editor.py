@@ -7,6 +7,8 @@ import pytest
 from playwright.sync_api import expect
 from visiting import PHONE, cut_off, pixels_of, press, run, text_of
 
+pytestmark = pytest.mark.xdist_group("editor")  # They share a page.
+
 IMPORT = "import pyweb_scatter.numpy as np\n"
 ON_NUMPY = "(np.__name__ == 'numpy')"
 OWN_PROFILE = (

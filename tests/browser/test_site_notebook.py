@@ -7,6 +7,8 @@ import pytest
 from playwright.sync_api import expect
 from visiting import PHONE, pixels_of
 
+pytestmark = pytest.mark.xdist_group("notebook")  # They share a page.
+
 IDLE = "window.jupyterapp?.shell.currentWidget?.sessionContext?.kernelDisplayStatus === 'idle'"
 WIDGET_STARTS_WITH_RED = """(level) => {
   const picture = document.querySelector("img.widget-image");
@@ -117,6 +119,8 @@ def test_a_callback_can_wait_under_interact(page):
 def test_a_plain_callback_can_draw_and_is_told_how_to_wait(page):
     run(
         page,
+        "from ipywidgets import interact\n"
+        "x = ps.asarray(np.ones((2, 3), 'f4'))\n"
         "@interact(k=(1, 9))\n"
         "def show(k=5):\n"
         "    ps.imshow(x * k, 'gray', vmin=0, vmax=256)\n"

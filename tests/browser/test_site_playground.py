@@ -6,6 +6,8 @@ from playwright.sync_api import expect
 from test_docs import run_examples
 from visiting import CLIPBOARD, DESKTOP, PHONE, copied, cut_off, lose_the_gpu
 
+pytestmark = pytest.mark.xdist_group("playground")  # They share a page.
+
 
 @pytest.fixture(scope="module")
 def loaded(new_shared_page, site_url):
