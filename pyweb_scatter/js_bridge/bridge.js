@@ -24,6 +24,7 @@ import { roundTrip, Waiter } from "./waiting.js";
  * @property {number} batch_work
  * @property {number} work_in_flight
  * @property {number} eager_wait_ms
+ * @property {number} software_wait_ms
  */
 
 /** @typedef {Ticket & {block: Block, sharing: "private" | "lent" | "borrowed"}} Entry */

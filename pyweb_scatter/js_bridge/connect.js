@@ -43,7 +43,10 @@ export async function connect(wasm, settings, ledgerCode, given) {
     const remedy = given ? "Ask for it in requestDevice's requiredLimits." : "Use another GPU.";
     return `This device's ${name} is ${limit}, and pyweb_scatter needs ${needed}. ${remedy}`;
   }
-  return new Bridge(device, wasm, JSON.parse(settings), ledgerCode);
+  /** @type {import("./bridge.js").Settings} */
+  const chosen = JSON.parse(settings);
+  if (identify(device).is_software) chosen.eager_wait_ms = chosen.software_wait_ms;
+  return new Bridge(device, wasm, chosen, ledgerCode);
 }
 
 async function requestDevice() {
@@ -71,21 +74,24 @@ async function requestDevice() {
     .catch((error) => `The adapter gave no device (${error}). Reload the page and try again.`);
 }
 
+/** @param {GPUDevice} device */
+function identify({ adapterInfo: { vendor, architecture, description, isFallbackAdapter } }) {
+  const adapter = [vendor, architecture, description].filter(Boolean).join(" ") || "unnamed";
+  return { adapter, is_software: Boolean(isFallbackAdapter) || /swiftshader|llvmpipe|warp/i.test(adapter) };
+}
+
 /**
  * @param {Bridge} bridge
  * @returns {string} JSON.
  */
 export function describe({ device, pool }) {
-  const { vendor, architecture, description, isFallbackAdapter } = device.adapterInfo;
-  const adapter = [vendor, architecture, description].filter(Boolean).join(" ") || "unnamed";
   const { subgroupMinSize, subgroupMaxSize } = device.adapterInfo;
   const hasFixedSubgroups = device.features.has("subgroups") && subgroupMinSize === subgroupMaxSize;
   /** @type {Record<string, unknown>} */
   const limits = {};
   for (const name in device.limits) limits[name] = Reflect.get(device.limits, name);
   return JSON.stringify({
-    adapter,
-    is_software: Boolean(isFallbackAdapter) || /swiftshader|llvmpipe|warp/i.test(adapter),
+    ...identify(device),
     features: [...device.features].sort(),
     limits,
     subgroup_size: (hasFixedSubgroups && subgroupMinSize) || 0,

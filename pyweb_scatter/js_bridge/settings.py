@@ -30,6 +30,9 @@ class Settings:
     eager_wait_ms: float = 50
     """For this long, a wait keeps Chromium looking for finished work, which it otherwise does
     every 2 ms. On an H100, one large scatter and its wait took 0.7 ms, and 2.6 ms with 0."""
+    software_wait_ms: float = 2
+    """The same on a software adapter, from whose kernels the looking takes the CPU. On two cores,
+    a share of the tests took 43 s with 0, and 47 with 50."""
     held_steps: int = 32
     """Small programs wait in Python until they have this many steps, and cross in one call."""
     most_plans: int = 1024
