@@ -195,6 +195,7 @@ def test_bench(cli, tmp_path):
     } == {"ok"}
 
 
+@pytest.mark.slow
 def test_bench_checks_npbench_s_programs_and_outlives_a_failure(cli, tmp_path):
     description = {
         "func_name": "kernel",

@@ -35,6 +35,7 @@ PATHS = [
 
 @pytest.mark.parametrize("spread", ["zipf", "equal"])
 @pytest.mark.parametrize(("strategy", "dtype", "reduction", "slots", "width"), PATHS)
+@pytest.mark.slow
 async def test_every_round_is_right(strategy, dtype, reduction, slots, width, spread, rounds):
     data, indices, updates = rows_problem(
         7, dtype, reduction, slots, width, 120_000 // width, spread

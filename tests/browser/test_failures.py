@@ -257,6 +257,7 @@ async def test_a_destroyed_device_and_recovery():
 
 
 @pytest.mark.webgpu(fresh=True)
+@pytest.mark.slow
 async def test_arrays_above_2_gib_in_the_heap():
     ballast = [np.empty(1 << 29, np.uint8) for _ in range(4)]
     data = np.arange(1 << 24, dtype=np.int32)

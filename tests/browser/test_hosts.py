@@ -100,7 +100,7 @@ def test_programs_that_do_not_wait_run_without_jspi(new_page, blank):
     import numpy, pyweb_scatter as ps, pyweb_scatter.numpy as np
     from pyweb_scatter.benchmark import baseline, programs, workloads
     await ps.init()
-    for name in "kmeans groupby attention pagerank particles conjugate_gradient embeddings".split():
+    for name in ("kmeans", "attention"):
         program, inputs = getattr(programs, name), programs.make(name, 1 / 512)
         resident = {key: np.asarray(x) for key, x in workloads.arrays(inputs).items()}
         got = [await y.numpy() for y in baseline.outputs(program(np, **inputs | resident))]

@@ -43,6 +43,7 @@ async def mixed_calls(first, count):
 
 
 @pytest.mark.webgpu
+@pytest.mark.slow
 async def test_ten_thousand_mixed_calls():
     import pyodide_js
 

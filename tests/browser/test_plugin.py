@@ -297,6 +297,7 @@ def test_a_root_that_is_too_large_for_the_browser(programs, tmp_path):
     assert f"pytest's root, {tmp_path}, holds more than 1,073,741,824 bytes" in done.stderr
 
 
+@pytest.mark.slow
 def test_the_example_projects_workflow(programs, wheel, tmp_path):
     project = shutil.copytree(ROOT / "examples" / "rainfall", tmp_path / "rainfall")
     (project / "wheels").mkdir()

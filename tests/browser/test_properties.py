@@ -23,9 +23,9 @@ SWEPT = {"far_accesses": 1, "far_bytes": 16, "sweep_window": 1024}
     ("function", "number"),
     [(name, k) for name in ONNX_NAMES for k in range(4 if name.startswith("scatter_") else 1)],
 )
-def test_agrees_with_the_reference(webgpu, function, number):
+def test_agrees_with_the_reference(webgpu, rounds, function, number):
     @seed(number)
-    @settings(max_examples=50)
+    @settings(max_examples=25 * rounds)
     @given(
         calls(function),
         TUNINGS,

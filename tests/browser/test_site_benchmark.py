@@ -25,6 +25,7 @@ def card(page, name):
     return page.locator(f"[data-workload='{name}']")
 
 
+@pytest.mark.slow
 def test_running_and_cancelling(new_page, site_url):
     page = new_page(site_url + "benchmark.html")
     step = page.locator("#step")

@@ -147,6 +147,7 @@ def test_the_tutorial(page):
     expect(page.locator(".jp-OutputArea").get_by_text("of the dish.")).to_be_attached()
 
 
+@pytest.mark.slow
 def test_the_tutorial_on_indexing(page, site_folder):
     notebook = json.loads((site_folder / "notebook/files/tutorial.ipynb").read_text("utf-8"))
     outputs = json.dumps(run(page, *code_of(notebook)))

@@ -88,6 +88,7 @@ def test_full_size_is_planned_within_default_limits(name):
 
 
 @pytest.mark.webgpu(fresh=True, timeout=900)
+@pytest.mark.slow
 async def test_full_size_runs_within_default_limits():
     await ps.init(device=await request_device())
     assert ps.info()["max_array_bytes"] == 128 << 20

@@ -166,6 +166,7 @@ async def test_a_bit_generator_that_others_hold_never_lags():
 
 
 @pytest.mark.webgpu(fresh=True)
+@pytest.mark.slow
 async def test_a_generator_outlives_its_device():
     await ps.init()
     rng, theirs = np.random.default_rng(4), numpy.random.default_rng(4)
