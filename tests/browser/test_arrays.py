@@ -138,3 +138,9 @@ async def test_a_repeated_call_tells_true_from_one():
         assert (
             ps.segment_reduce(value, segment, 1, reduction="max").dtype == np.asarray(value).dtype
         )
+
+
+async def test_a_row_takes_the_old_values_of_a_column():
+    a = ps.asarray(np.arange(16).reshape(4, 4))
+    a[1] = a[:, 2]
+    assert (await a[1].numpy()).tolist() == [2, 6, 10, 14]

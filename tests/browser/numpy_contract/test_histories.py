@@ -121,7 +121,9 @@ class History(RuleBasedStateMachine):
 
     @rule(a=arrays, part=PARTS, op=OPERATORS | st.just(""), b=arrays, view=VIEWS)
     def assign(self, a, part, op, b, view):
-        self.lines.append(f"{a}{part} {op}= {b}{view}{part}")
+        # Between overlapping lines of different strides, NumPy reads what it has just written.
+        is_line = not op and part in ("[::2, 1]", "[2]", "[t]")
+        self.lines.append(f"{a}{part} {op}= {b}{view}{part}" + " + 0" * is_line)
 
     @rule(length=st.integers(1, 4))
     def repeat(self, length):
