@@ -25,24 +25,23 @@ _MOST_UNCOMPACTED = 1 << 27
 
 def common_choice(view: View, items: tuple[Any, ...]) -> Choice | None:
     """The short way for integer arrays on the GPU, side by side between colons: `[:, i, j]`."""
-    first = end = axis = 0
+    first = end = 0
     picked: Shape = ()
-    for item in items:
-        axis += 1
+    for axis, item in enumerate(items):
         if type(item) is DeviceArray:
             if type(item._source) is Selection or item.dtype.kind not in "iu" or not item.shape:
                 return None
             if not end:
-                first, picked = axis - 1, item.shape
-            elif end == axis - 1:
+                first, picked = axis, item.shape
+            elif end == axis:
                 picked = _picked_shape(picked, item.shape)
             else:
                 return None
-            end = axis
+            end = axis + 1
         elif not (type(item) is slice and item.start is item.stop is item.step is None):
             return None
     shape, strides = view.shape, view.strides
-    if not end or axis > len(shape) or 0 in picked:
+    if not end or len(items) > len(shape) or 0 in picked:
         return None
     indices = [
         Index(checked(items[k], shape[k], k), shape[k], strides[k]) for k in range(first, end)

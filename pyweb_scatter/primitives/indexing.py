@@ -47,12 +47,7 @@ def setitem(x: DeviceArray, key: Any, value: Any) -> None:
                 return
         parsed = parse(view, items)
         if parsed.picks:
-            value, flags = operand(value, view.dtype, "value"), _sole_mask(parsed)
-            if flags is None or not _assign_under_mask(
-                _with_mask_axes(parsed), flags, parsed.at, value
-            ):
-                _scatter(parsed, value, "none")
-            return
+            return _assign_picked(parsed, operand(value, view.dtype, "value"))
         plain = parsed.plain
     # `x[1:] += 1` ends by assigning the view to itself.
     source = value._source if type(value) is DeviceArray else None
@@ -79,6 +74,12 @@ def _picked(key: Key) -> DeviceArray:
     if selection := selection_behind(key):
         return selected(selection.mask, gather(uncompacted_choice(key)))
     return gather(choice_of(key))
+
+
+def _assign_picked(key: Key, value: DeviceArray) -> None:
+    flags = _sole_mask(key)
+    if flags is None or not _assign_under_mask(_with_mask_axes(key), flags, key.at, value):
+        _scatter(key, value, "none")
 
 
 def _scatter(key: Key, updates: DeviceArray, reduction: str) -> None:

@@ -109,10 +109,10 @@ def stored(dtype: DType, shape: Shape, buffer: Buffer, home: Any) -> Node:
 
 def scalar(value: Any, dtype: DType) -> Node:
     """A Python or NumPy scalar, converted as in NumPy's arithmetic. It travels as a uniform."""
-    if type(value) in COMMON_SCALARS and value.dtype == dtype and value == value:
-        value = value.item()
     if type(value) in _PLAIN:  # The cache would take one zero for the other.
         return _shared_scalar(value, dtype, value or copysign(1, value))
+    if type(value) in COMMON_SCALARS and value.dtype == dtype and value == value:
+        return scalar(value.item(), dtype)
     return _scalar(value, dtype, 0)
 
 
