@@ -10,6 +10,7 @@ import numpy as np
 
 from . import calls
 from .array import DeviceArray
+from .dispatch import cached
 from .inputs import choice, to_integer, to_tuples
 from .planner import layout
 
@@ -17,6 +18,7 @@ Reduction: TypeAlias = Literal["none", "add", "mul", "min", "max", "mean"]
 OutOfBounds: TypeAlias = Literal["raise", "ignore", "drop"]
 
 
+@cached
 def scatter_nd(
     data: Any,
     indices: Any,
@@ -53,7 +55,7 @@ def scatter_nd(
         scatter_nd([0, 0, 0], [[2], [0], [2]], [1, 2, 3], reduction="add")  # [2, 0, 4]
     """
     data = calls.given_data(data, "data")
-    indices = calls.given_indices(to_tuples(indices, len(data.shape), updates), "indices")
+    indices = calls.given_indices(to_tuples(indices, len(data.shape), updates, depth=2), "indices")
     rows = layout.nd(data.shape, indices.shape, 0)
     updates = calls.given_updates(updates, data.dtype, "updates")
     updates = calls.fit_updates(rows, updates, indices.shape)
@@ -63,6 +65,7 @@ def scatter_nd(
     )
 
 
+@cached
 def scatter_elements(
     data: Any,
     indices: Any,
@@ -140,6 +143,7 @@ def scatter(
     return scatter_elements(data, indices, updates, axis=axis, out=out, out_of_bounds=out_of_bounds)
 
 
+@cached
 def tensor_scatter(
     past_cache: Any,
     update: Any,
@@ -187,6 +191,7 @@ def tensor_scatter(
     return calls.scatter(rows, arguments, out, out_of_bounds, unique=not laps)
 
 
+@cached
 def gather_nd(
     data: Any,
     indices: Any,
@@ -215,11 +220,12 @@ def gather_nd(
         gather_nd([[1, 2], [3, 4]], [[1, 0], [0, 1]])  # [3, 2]
     """
     data = calls.given_data(data, "data")
-    indices = calls.given_indices(to_tuples(indices, len(data.shape)), "indices")
+    indices = calls.given_indices(to_tuples(indices, len(data.shape), depth=2), "indices")
     rows = layout.nd(data.shape, indices.shape, to_integer(batch_dims, "batch_dims"))
     return calls.gather(rows, "tuples", data, indices, out, out_of_bounds)
 
 
+@cached
 def gather_elements(
     data: Any,
     indices: Any,
@@ -252,6 +258,7 @@ def gather_elements(
     return calls.gather(rows, "elements", data, indices, out, out_of_bounds)
 
 
+@cached
 def gather(
     data: Any,
     indices: Any,

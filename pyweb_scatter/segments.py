@@ -6,6 +6,7 @@ import numpy as np
 
 from . import calls
 from .array import DeviceArray
+from .dispatch import cached
 from .dtypes import REDUCTIONS, check_reduction, reduced_dtype
 from .inputs import bounds_rule, choice, to_count
 from .ops import OutOfBounds
@@ -16,6 +17,7 @@ from .primitives.making import operand
 Combining: TypeAlias = Literal["add", "mul", "min", "max", "mean"]
 
 
+@cached
 def segment_reduce(
     values: Any,
     segment_ids: Any,
@@ -65,6 +67,7 @@ def segment_reduce(
     return _by_id(arguments, length, reduction, deterministic, out, out_of_bounds)
 
 
+@cached
 def bincount(
     ids: Any,
     weights: Any = None,

@@ -16,7 +16,7 @@ LAYERS = [
     "runtime",
     "array",
     "primitives",
-    "calls creation device edges explanation onnx_names ops reference segments",
+    "calls creation device dispatch edges explanation onnx_names ops reference segments",
     "numpy",
     "display profiler",
     "testing",

@@ -1,7 +1,7 @@
 """Keeps an index array's rows grouped by slot, so that further scatters by it only reduce runs."""
 
-from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
 from .. import tuning
 from ..array import DeviceArray
@@ -17,8 +17,7 @@ from .recording import INT32, launch, record
 _pays = lru_cache(1024)(grouping_pays)
 
 
-@dataclass
-class _History:
+class _History(NamedTuple):
     """Of the scatters by one index array that a grouping would speed up."""
 
     scatters: int = 0
@@ -45,19 +44,20 @@ def kept_grouping(
     if source.home is not context:  # A constant, or a real array in a dry run.
         return None
     question = "grouping", steps, rows.dims, rows.axes, rows.slots, wraps
-    if not (history := facts.recall(source, question)):
-        facts.remember(source, question, history := _History())
-    history.scatters += 1
+    before, kept = facts.recall(source, question) or _History()
+    facts.remember(source, question, _History(scatters := before + 1, kept))
 
-    nodes = history.kept and history.kept.nodes
+    nodes = kept and kept.nodes
     if not nodes or (nodes[0].buffer and context.doubts.are_grave(nodes[0].buffer)):
         # One that keeps being dropped is made again ever more rarely.
-        if history.scatters == 1 or history.scatters.bit_count() > 1:
+        if scatters == 1 or scatters.bit_count() > 1:
             return None
+        slots = source
         for kind, shape, numbers in steps:
-            source = context.record(kind, shape, (source,), numbers)
-        nodes = [x._value() for x in grouped(lookup_of(rows, False, wraps), DeviceArray(source))]
-        history.kept = context.kept.keep(nodes, 8 * rows.rows + 4 * rows.slots)
+            slots = context.record(kind, shape, (slots,), numbers)
+        nodes = [x._value() for x in grouped(lookup_of(rows, False, wraps), DeviceArray(slots))]
+        kept = context.kept.keep(nodes, 8 * rows.rows + 4 * rows.slots)
+        facts.remember(source, question, _History(scatters, kept))
 
     if strict:
         verdicts = _traced(checked(indices, rows.axes[0].size, rows.first_axis, wraps)._value())[2]

@@ -27,7 +27,7 @@ from .views import spread, with_last_axes
 from .writing import fitted
 
 task_of = lru_cache(1024)(ScatterTask)
-_is_deterministic = ContextVar("deterministic", default=False)
+is_deterministic = ContextVar("deterministic", default=False)
 
 
 @contextmanager
@@ -36,11 +36,11 @@ def deterministic() -> Iterator[None]:
 
     That covers `np.add.at`, `np.bincount` and the like, which have no keyword for it.
     """
-    token = _is_deterministic.set(True)
+    token = is_deterministic.set(True)
     try:
         yield
     finally:
-        _is_deterministic.reset(token)
+        is_deterministic.reset(token)
 
 
 def scatter_rows(
@@ -57,7 +57,7 @@ def scatter_rows(
     rows, strict, wraps = lookup
     if strict and not rows.window and are_in_range(indices, rows.shortest_axis, wraps):
         lookup = lookup_of(rows, False, wraps)
-    task = task_of(lookup, reduction, "", deterministic or _is_deterministic.get(), unique)
+    task = task_of(lookup, reduction, "", deterministic or is_deterministic.get(), unique)
     if rows.rows >= tuning.current.kept_rows and (found := kept_grouping(task, indices, updates)):
         entries, offsets, updates = found
         task = task_of(lookup_of(rows, False, wraps), *task[1:])

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from math import prod
-from typing import Any
+from typing import Any, TypeAlias, TypeVar
 from weakref import ref
 
 from numpy.typing import NDArray
@@ -19,6 +19,10 @@ from .nodes import Buffer, Kind, Node, stored
 from .outline import Outline
 from .programs import Compiled, ProgramCache
 from .sites import Sites
+
+_T = TypeVar("_T")
+Run: TypeAlias = tuple[Compiled, list[int], Sequence[int]]
+"""A program, the handles of its inputs and then of its new results, and its words."""
 
 _MOST_UPLOADED_BYTES = 64 << 20
 """Pending nodes hold on to what they read."""
@@ -37,11 +41,11 @@ class Context:
         self.kept = KeptMemory(backend)
         self.programs = ProgramCache(backend, self.sites)
         self.reads = 0
-        self._tape: list[ref[Node]] = []
+        self.tape: list[ref[Node]] = []
         """What was recorded since the last flush. What nothing refers to never runs."""
-        self._owed: list[Node] = []
+        self.owed: list[Node] = []
         """Those that run even so."""
-        self._watchers: list[Callable[[Node], None]] = []
+        self.watchers: list[Callable[[Node], None]] = []
         self._limit = LEAST_NODES
         """`record` looks no further until the tape is this long."""
         self._is_due = False
@@ -51,21 +55,21 @@ class Context:
 
     def record(self, kind: Kind, shape: Shape, args: tuple[Node, ...], numbers: Shape = ()) -> Node:
         node = Node(kind, shape, args, numbers, self)
-        if len(self._tape) < self._limit:
-            self._tape.append(ref(node))
+        if len(self.tape) < self._limit:
+            self.tape.append(ref(node))
             return node
         if self._is_due:
             self.flush()
-        elif len(self._tape) >= LEAST_NODES:
+        elif len(self.tape) >= LEAST_NODES:
             self._consider_cut(kind)
-        self._tape.append(ref(node))
-        for watcher in self._watchers:
+        self.tape.append(ref(node))
+        for watcher in self.watchers:
             watcher(node)
         return node
 
     def owe(self, node: Node) -> None:
         """Has `node` run even if nothing needs its value."""
-        self._owed.append(node)
+        self.owed.append(node)
 
     def flush_soon(self) -> None:
         """Flushes before the next node. The temporaries of this statement are gone by then."""
@@ -73,10 +77,10 @@ class Context:
 
     def watch(self, watcher: Callable[[Node], None]) -> Callable[[], None]:
         """Shows it each new node, until the function that this returns is called."""
-        self._watchers, self._limit = [*self._watchers, watcher], 0
+        self.watchers, self._limit = [*self.watchers, watcher], 0
 
         def stop() -> None:
-            self._watchers = [other for other in self._watchers if other is not watcher]
+            self.watchers = [other for other in self.watchers if other is not watcher]
 
         return stop
 
@@ -88,16 +92,16 @@ class Context:
             self.flush_soon()
         return stored(array.dtype, array.shape, Buffer(self.backend, handle), self)
 
-    def flush(self, wanted: Node | None = None, finish: bool = False) -> None:
+    def flush(self, wanted: Node | None = None, finish: bool = False) -> Run | None:
         """Queues the pending work, but for values that are better computed when they are used.
 
         `wanted` then has a buffer. With `finish`, so have the results that nothing has used yet.
         """
         self._is_due, self._uploaded_bytes = False, 0
-        self._limit = 0 if self._watchers else LEAST_NODES
-        self._cuts.restart(len(self._tape))
+        self._limit = 0 if self.watchers else LEAST_NODES
+        self._cuts.restart(len(self.tape))
         if not (run := self._settle(wanted, finish)):
-            return
+            return None
         compiled, buffers, words, overwritten = run
         for old in overwritten:
             if node := old():  # Something still needs the values from before the write.
@@ -105,7 +109,14 @@ class Context:
         handles = [buffer.handle for buffer in buffers]
         self.backend.run(compiled.handle, handles, words, len(compiled.program.steps))
         del run, buffers
-        self.backend.send_if_due(compiled.is_large or bool(self._watchers))
+        self.backend.send_if_due(compiled.is_large or bool(self.watchers))
+        return compiled, handles, words
+
+    def capture(self, work: Callable[[], _T]) -> tuple[_T, Run | None]:
+        """Does `work` and flushes. It also gives the run, if that was the only one."""
+        tape = self.tape
+        result = work()
+        return result, self.flush(finish=True) if self.tape is tape else None
 
     def move_to_copy(self, node: Node) -> None:
         """Gives `node` a buffer of its own, with the values that it has now."""
@@ -118,19 +129,19 @@ class Context:
         backend.run(self._copy, (old.handle, node.buffer.handle), (nbytes,), 1)
 
     def _consider_cut(self, kind: Kind) -> None:
-        if place := self._cuts.is_here(len(self._tape), kind):
+        if place := self._cuts.is_here(len(self.tape), kind):
             self.flush()
             limit = self._cuts.go_on_from(place)
         else:
             limit = self._cuts.next_question()
-        self._limit = 0 if self._watchers else limit
+        self._limit = 0 if self.watchers else limit
 
     def _settle(
         self, wanted: Node | None, finish: bool
     ) -> tuple[Compiled, list[Buffer], Sequence[int], list[ref[Node]]] | None:
         """Finds the program, and gives its results their buffers. They forget their arguments."""
-        pending = [node for reference in self._tape if (node := reference())]
-        owed, self._owed, self._tape, node = self._owed, [], [], None
+        pending = [node for reference in self.tape if (node := reference())]
+        owed, self.owed, self.tape, node = self.owed, [], [], None
         wanted = None if wanted and wanted.buffer else wanted
         if not (pending or wanted):
             return None

@@ -84,6 +84,8 @@ class ProgramCache:
         self._recent: dict[Hashable, _Family] = {}
         self._older: dict[Hashable, _Family] = {}
         self._recent_programs = 0
+        self.calls: dict[Hashable, Any] = {}
+        """See dispatch.py. It holds on to programs too, so it is emptied with each generation."""
 
     def find(
         self, outline: Outline, wanted: Node | None, finish: bool
@@ -121,6 +123,7 @@ class ProgramCache:
         self._recent_programs += programs
         if 2 * self._recent_programs >= settings.current.most_plans:
             self._older, self._recent, self._recent_programs = self._recent, {}, 0
+            self.calls.clear()
 
     def _compile(
         self,
