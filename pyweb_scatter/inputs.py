@@ -114,6 +114,11 @@ def bounds_rule(out_of_bounds: str) -> tuple[bool, bool]:
     return False, choice(out_of_bounds, "out_of_bounds", ("raise", "ignore", "drop")) == "ignore"
 
 
+def greatest(integers: NDArray[Any]) -> int:
+    """Under Pyodide, `argmax` takes two thirds of the time that `max` does."""
+    return int(integers.flat[integers.argmax()])
+
+
 def check_range(indices: NDArray[Any], layout: Layout, wraps: bool) -> None:
     """Raises IndexError if `indices` address anything outside `data`."""
     if not (indices.size and layout.rows) or layout.window == "circular":
@@ -123,7 +128,7 @@ def check_range(indices: NDArray[Any], layout: Layout, wraps: bool) -> None:
         # Read as unsigned, indices that are all in range and not negative take only one pass.
         unsigned = indices.view(indices.dtype.str.replace("i", "u"))
         ceiling = min(np.iinfo(indices.dtype).max + 1, *(axis.size for axis in layout.axes))
-        if int(unsigned.max()) + overhang < ceiling:
+        if greatest(unsigned) + overhang < ceiling:
             return
     columns = indices.reshape(-1, len(layout.axes)).T
     for k, (column, (size, _)) in enumerate(zip(columns, layout.axes, strict=True)):

@@ -9,11 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..dtypes import DType
+from ..inputs import greatest
 from .nodes import Node, value_of_scalar
 
 Bounds: TypeAlias = tuple[Any, Any]
 """The least and the greatest value that is no NaN."""
 
+_BLOCK = 1 << 19
 _DEEPEST = 12
 _CHOICES = {"view": slice(1), "copy": slice(1), "after": slice(1), "store": slice(1)}
 _CHOICES |= {"overwrite": slice(1, 2), "where": slice(1, 3), "write": slice(2)}
@@ -42,12 +44,18 @@ def limits_of(dtype: DType) -> Bounds:
 
 
 def bounds_on_host(array: NDArray[Any]) -> Bounds:
-    """Of integers. The lower one is exact only if it is negative."""
-    # Read as unsigned, values that are not negative take only one pass.
-    highest = int(array.view(f"u{array.itemsize}").max(initial=0))
-    if highest <= limits_of(array.dtype)[1]:
-        return 0, highest
-    return int(array.min()), int(array.max())
+    """Of dense integers. The lower one is exact only if it is negative."""
+    limits, flat = limits_of(array.dtype), array.reshape(-1)
+    low, high = 0, limits[0] if array.size else 0
+    for start in range(0, array.size, _BLOCK):
+        block = flat[start : start + _BLOCK]
+        # Read as unsigned, values that are not negative take only one pass.
+        if low < 0 or (top := greatest(block.view(f"u{array.itemsize}"))) > limits[1]:
+            low, top = min(low, int(block[block.argmin()])), greatest(block)
+        high = max(high, top)
+        if (low, high) == limits:  # As the bytes of most images are.
+            break
+    return low, high
 
 
 def may_index(node: Node) -> bool:

@@ -24,19 +24,21 @@ class _Loop:
         self._frames = 0
         self._profiling = ExitStack()
         self._profile: Any = None
-        self._resting: asyncio.Future[None] = asyncio.Future()
-        self._wanted: asyncio.Future[None] = asyncio.Future()
+        self._paused = asyncio.Event()
+        """Set while the program rests, and once it has ended."""
+        self._wanted = asyncio.Event()
         self._task = asyncio.ensure_future(Program(source, OURS if on_gpu else NUMPY).run())
+        self._task.add_done_callback(lambda _: self._paused.set())
 
     async def step(self) -> Reply:
         """Lets the program run to its next `frame()`, or to its end."""
         if self._on_gpu and self._frames == _PROFILED.start:
             self._profile = self._profiling.enter_context(ps.profile())
         start = perf_counter()
-        if self._resting.done():
-            self._resting = asyncio.Future()
-            self._wanted.set_result(None)
-        await asyncio.wait([self._task, self._resting], return_when=asyncio.FIRST_COMPLETED)
+        if not self._task.done():
+            self._paused.clear()
+            self._wanted.set()
+            await self._paused.wait()
         await self.display.sent()
         reply: Reply = {"kind": "live", "step_ms": max(1000 * (perf_counter() - start), CLOCK_MS)}
         self._frames += 1
@@ -55,10 +57,9 @@ class _Loop:
         self._task.cancel()
 
     async def _rest(self) -> None:
-        if not self._resting.done():
-            self._wanted = asyncio.Future()
-            self._resting.set_result(None)
-        await asyncio.shield(self._wanted)
+        self._wanted.clear()
+        self._paused.set()
+        await self._wanted.wait()
 
 
 _running: list[_Loop] = []
