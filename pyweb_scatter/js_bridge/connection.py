@@ -8,6 +8,7 @@ from collections.abc import Awaitable, Callable, Generator, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict
 from itertools import count
+from time import perf_counter
 from typing import Any, TypeVar
 
 from ..errors import BadValueError, DeviceLostError, WebGPUError, WebGPUUnavailableError
@@ -25,7 +26,7 @@ _FREE, _DROP = -1, -2
 _LOST, _BEHIND, _CROWDED = 1, 2, 4
 """See `execute` in bridge.js for these five."""
 _LINGER_SECONDS = 0.05
-"""Freed buffers go to the bridge with the next program or, if none comes, after this long."""
+"""Commands go to the bridge with the next that are due or, if none come, after this long."""
 
 
 def can_block() -> bool:
@@ -90,14 +91,16 @@ class Read:
         connection.meter.count("waits")
 
     def __await__(self) -> Generator[Any, None, None]:
-        with self._connection.meter.waiting():
-            yield from self._receipt.done().__await__()
+        if (rest := self._receipt.rest()) is not None:
+            with self._connection.meter.waiting():
+                yield from rest.__await__()
         self._collect()
 
     def block(self) -> None:
         """Waits as `block_on` does, without the turns of the event loop that a task takes."""
-        with self._connection.meter.waiting():
-            block_on(self._receipt.done())
+        if (rest := self._receipt.rest()) is not None:
+            with self._connection.meter.waiting():
+                block_on(rest)
         self._collect()
 
     def _collect(self) -> None:
@@ -135,6 +138,8 @@ class Connection:
         self._execute: Callable[[int, int, int], int] = bridge.execute
         self._commands: list[int] = []
         self._held_steps = 0
+        self._busy_until = 0.0
+        """Until this time the GPU has work, and more would only wait in the bridge's batch."""
         self._has_timer = False
         self._status = 0
         """What the bridge has said since `send_if_due` last looked."""
@@ -185,8 +190,7 @@ class Connection:
         self._commands += _FREE, handle
         self._free_handles.append(handle)
         if not self._has_timer:
-            self._has_timer = True
-            asyncio.get_event_loop().call_later(_LINGER_SECONDS, self._send_leftovers)
+            self._set_timer()
 
     def add_program(self, program: Program, words: int) -> int:
         """`words` is how many each run of it is given."""
@@ -206,10 +210,15 @@ class Connection:
         self._commands += program, *handles, *words
         self._held_steps += steps
 
-    def send_if_due(self, is_urgent: bool) -> None:
+    def send_if_due(self, is_large: bool) -> None:
         """When the GPU is far behind, this waits if Python can, and other tasks run meanwhile."""
-        if is_urgent or self._held_steps >= settings.current.held_steps:
+        if is_large and (now := perf_counter()) >= self._busy_until:
+            self._busy_until = now + settings.current.held_ms / 1000
             self.send()
+        elif self._held_steps >= settings.current.held_steps:
+            self.send()
+        elif not self._has_timer:
+            self._set_timer()
         status, self._status = self._status, 0
         if status & _LOST:
             raise self.lost_error()
@@ -321,6 +330,10 @@ class Connection:
             f"the GPU device was lost ({self._bridge.lost}), and its arrays with it; "
             "`await pyweb_scatter.init()` starts afresh"
         )
+
+    def _set_timer(self) -> None:
+        self._has_timer = True
+        asyncio.get_event_loop().call_later(_LINGER_SECONDS, self._send_leftovers)
 
     def _send_leftovers(self) -> None:
         self._has_timer = False

@@ -9,8 +9,9 @@ import { Excerpt } from "./ledger.js";
 /**
  * @typedef {object} Receipt A failure counts as raised only when Python collects it, so a read
  *   that is cancelled, or never awaited, loses nothing.
- * @property {() => Promise<unknown>} done A function, because Pyodide turns the promise that a call
- *   returns into a future. Any other would need a task, and three more turns of the event loop.
+ * @property {() => Promise<unknown> | undefined} rest What is left to wait for. It is a function,
+ *   because Pyodide turns the promise that a call returns into a future. Any other would need a
+ *   task, and three more turns of the event loop.
  * @property {() => string} collect Once done: the Failure to raise as JSON, or "".
  * @property {() => void} abandon Stops all writing to the heap.
  */
@@ -121,8 +122,9 @@ export class Reads {
       const failure = bridge.lost ? { kind: "lost" } : raise(rejection);
       return failure ? JSON.stringify(failure) : "";
     };
-    const done = this.#previous;
-    return { done: () => done, collect, abandon() {} };
+    /** @type {Promise<unknown> | undefined} */
+    let rest = this.#previous.then(() => (rest = undefined));
+    return { rest: () => rest, collect, abandon() {} };
   }
 }
 

@@ -18,7 +18,6 @@ fn pixel(@builtin(position) at: vec4f) -> @location(0) vec4f {
 
 export class Screen {
   #device;
-  #isSoftware;
   /** @type {((buffer: GPUBuffer) => ImageBitmap) | undefined} */
   #render;
 
@@ -26,23 +25,24 @@ export class Screen {
    * @param {GPUDevice} device
    * @param {number} width
    * @param {number} height
-   * @param {boolean} isSoftware
    */
-  constructor(device, width, height, isSoftware) {
+  constructor(device, width, height) {
     this.#device = device;
-    this.#isSoftware = isSoftware;
     this.width = width;
     this.height = height;
   }
 
   /**
-   * The picture as it is now. On a real GPU, its pixels stay there.
+   * The picture as it is now. Its pixels stay on the GPU.
    * @param {GPUBuffer} buffer Rows of RGBA bytes, from the top.
    */
-  async bitmap(buffer) {
-    // Chromium destroys a software device that draws on a canvas.
-    if (this.#isSoftware) return createImageBitmap(await this.#read(buffer));
+  bitmap(buffer) {
     return (this.#render ??= this.#renderer())(buffer);
+  }
+
+  /** @param {GPUBuffer} buffer The same, by way of the CPU. */
+  async readBitmap(buffer) {
+    return createImageBitmap(await this.#read(buffer));
   }
 
   /**
@@ -51,7 +51,7 @@ export class Screen {
    * @returns {Promise<string>} A data URL.
    */
   async png(buffer, zoom) {
-    const picture = await createImageBitmap(await this.#read(buffer));
+    const picture = await this.readBitmap(buffer);
     const canvas = new OffscreenCanvas(this.width * zoom, this.height * zoom);
     const context = /** @type {OffscreenCanvasRenderingContext2D} */ (
       canvas.getContext("2d", { willReadFrequently: true })

@@ -33,7 +33,9 @@ class Screen:
 
     async def bitmap(self) -> Any:
         """A JavaScript `ImageBitmap`."""
-        return await (await self._started()).bitmap(self._buffer_of(self.pixels))
+        screen, buffer = await self._started(), self._buffer_of(self.pixels)
+        # Chromium destroys a software device that draws on a canvas.
+        return await screen.readBitmap(buffer) if self._is_software else screen.bitmap(buffer)
 
     async def png(self, zoom: int = 1) -> bytes:
         url: str = await (await self._started()).png(self._buffer_of(self.pixels), zoom)
@@ -43,7 +45,7 @@ class Screen:
         if self._screen is None:
             height, width = self.pixels.shape
             module = await _module()
-            self._screen = module.Screen.new(self._device, width, height, self._is_software)
+            self._screen = module.Screen.new(self._device, width, height)
         return self._screen
 
 

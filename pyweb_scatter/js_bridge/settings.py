@@ -35,6 +35,8 @@ class Settings:
     a share of the tests took 43 s with 0, and 47 with 50."""
     held_steps: int = 32
     """Small programs wait in Python until they have this many steps, and cross in one call."""
+    held_ms: float = 0.1
+    """So do large ones that come within this long of another."""
     most_plans: int = 1024
     """At most this many programs are cached. Those not used lately go first."""
     most_kernels: int = 512

@@ -23,7 +23,8 @@ class Backend(Protocol):
     def run(
         self, program: int, handles: Sequence[int], words: Sequence[int], steps: int
     ) -> None: ...
-    def send_if_due(self, is_urgent: bool) -> None: ...
+    def send(self) -> None: ...
+    def send_if_due(self, is_large: bool) -> None: ...
 
 
 class DryRun:
@@ -56,7 +57,10 @@ class DryRun:
     def drop_program(self, program: int) -> None:
         pass
 
-    def send_if_due(self, is_urgent: bool) -> None:
+    def send(self) -> None:
+        pass
+
+    def send_if_due(self, is_large: bool) -> None:
         pass
 
 

@@ -109,7 +109,9 @@ class Context:
         handles = [buffer.handle for buffer in buffers]
         self.backend.run(compiled.handle, handles, words, len(compiled.program.steps))
         del run, buffers
-        self.backend.send_if_due(compiled.is_large or bool(self.watchers))
+        if self.watchers:
+            self.backend.send()
+        self.backend.send_if_due(compiled.is_large)
         return compiled, handles, words
 
     def capture(self, work: Callable[[], _T]) -> tuple[_T, Run | None]:

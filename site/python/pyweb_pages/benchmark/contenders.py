@@ -177,7 +177,7 @@ async def _read(result: Any) -> tuple[Any, ...]:
 
 
 class Ours(SingleCall):
-    """Each call is launched by itself, and forgets what the last one learnt of its indices."""
+    """Each call forgets what the last one learnt of its indices."""
 
     def __init__(self, bind: Callable[..., Callable[[], Any]], inputs: Inputs) -> None:
         """`bind(**inputs)` gives the call that is timed."""
@@ -207,7 +207,6 @@ class Ours(SingleCall):
             for node in self._indices:
                 node.facts = None
             self._last = call()
-            compute(self._last)
 
     async def round_trip(self, count: int) -> None:
         for _ in range(count):
@@ -244,7 +243,7 @@ def ours(workload: Workload, inputs: Inputs, hurried: bool) -> dict[str, Contend
         return {"ours": PageRank(lambda **graph: partial(_pagerank, **graph), inputs)}
     entrants: dict[str, Ours] = {}
     if workload.op == "Operation":
-        entrants["ours"] = Ours(lambda **x: partial(workload.program, on_gpu, **_upload(x)), inputs)
+        entrants["ours"] = Ours(lambda **x: partial(_operation, workload, _upload(x)), inputs)
     elif workload.op == "Edges":
         entrants["ours"] = Ours(_edges, inputs)
         if "weights" not in inputs:
@@ -260,6 +259,12 @@ def ours(workload: Workload, inputs: Inputs, hurried: bool) -> dict[str, Contend
     for name, contender in entrants.items():
         contender.round_trips = round_trips and name == "ours"
     return dict(entrants)
+
+
+def _operation(workload: Workload, inputs: Inputs) -> Any:
+    """An operator's work runs even if its result is dropped. That of a NumPy function does not."""
+    compute(result := workload.program(on_gpu, **inputs))
+    return result
 
 
 def _operator(workload: Workload, **arguments: Any) -> Callable[[], ps.DeviceArray]:
