@@ -5,6 +5,7 @@ import numpy as np
 from ..array import DeviceArray
 from ..dtypes import widened
 from ..planner.strategies import ordering
+from ..runtime import session
 from .arithmetic import sort_key
 from .checks import bounds
 from .making import copy, full, operand, snapshot
@@ -12,6 +13,8 @@ from .recording import INT32, INTP, constant, in_memory, launch
 
 _BITS_STEP = 4
 """Keys have a multiple of this many bits, so that like ranges share a program."""
+_LONG_SORT = 1 << 20
+"""The GPU starts on this many keys at once, while Python records what follows."""
 
 
 def sort(x: DeviceArray) -> DeviceArray:
@@ -40,7 +43,10 @@ def argsort(x: DeviceArray) -> DeviceArray:
         keys, bits = sort_key(x), 8 * x.itemsize
         keys = operand(keys, widened(keys.dtype))
     (entries,) = launch(ordering.argsort, bits, [((*x.shape, 2), INT32)], keys)
-    return _within(snapshot(entries[..., 1]), x.shape[-1] - 1)
+    order = _within(snapshot(entries[..., 1]), x.shape[-1] - 1)
+    if x.size >= _LONG_SORT:
+        session.current().flush_soon()
+    return order
 
 
 def search(keys: DeviceArray, needles: DeviceArray, side: str) -> DeviceArray:

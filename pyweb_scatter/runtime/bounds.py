@@ -23,15 +23,7 @@ _CHOICES |= {"concatenate": slice(None)}
 """For ops that only move values: the arguments that those come from."""
 _REORDERING = ("view", "concatenate", "write")
 _ROUNDING = ("floor", "ceil", "rint", "trunc")
-_ON_INTEGERS = {
-    "add",
-    "subtract",
-    "multiply",
-    "remainder",
-    "floor_divide",
-    "right_shift",
-    "bitwise_and",
-}
+_ON_INTEGERS = {"add", "subtract", "multiply", "floor_divide", "right_shift", "bitwise_and"}
 _MIRRORED = {"less": "greater", "less_equal": "greater_equal"}
 _MIRRORED |= {b: a for a, b in _MIRRORED.items()}
 
@@ -103,6 +95,9 @@ def _derived(node: Node, given: Mapping[Node, Bounds], depth: int) -> Bounds | N
     op, args, kind = node.kind.op, node.args, node.dtype.kind
     if op in _CHOICES:
         return _hull(node, args[_CHOICES[op]], given, depth)
+    if op == "remainder" and kind in "iu":  # The dividend's range is of no use.
+        low, high = bounds(args[1], given, depth)
+        return (0, max(high - 1, 0)) if low >= 0 else None
     if op in ("minimum", "maximum") or (op in _ON_INTEGERS and kind in "iu"):
         if kind == "c" or (kind == "f" and not node.dtype == args[0].dtype == args[1].dtype):
             return None
@@ -149,8 +144,6 @@ def _combined(op: str, a: Any, b: Any, c: Any, d: Any) -> Bounds | None:
             return min(a, c), min(b, d)
         case "maximum":
             return max(a, c), max(b, d)
-        case "remainder" if c >= 0:
-            return 0, max(d - 1, 0)
         case "floor_divide" if c > 0:
             return min(a // c, a // d), max(b // c, b // d)
         case "right_shift" if a >= 0 and c >= 0:
