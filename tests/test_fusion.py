@@ -108,6 +108,22 @@ def test_an_index_whose_range_is_known_is_not_checked(index):
     assert "check" not in " ".join(program_of(f"r = x[np.asarray({index}), 0]"))
 
 
+@pytest.mark.parametrize(
+    ("starts", "is_checked"), [([0, 5], False), ([0, 6], True), ([-1, 0], True)]
+)
+def test_a_window_is_checked_only_if_it_may_overhang(starts, is_checked):
+    cache, update = numpy.zeros((2, 8), "f4"), numpy.zeros((2, 3), "f4")
+    plan = ps.explain(lambda: ps.tensor_scatter(cache, update, ps.asarray(starts), axis=1))
+    assert ("report_row" in "".join(plan.wgsl)) == is_checked
+
+
+@pytest.mark.parametrize(("axis", "is_swept"), [(0, True), (1, False)])
+def test_a_gather_is_swept_only_along_an_axis_that_outgrows_the_cache(axis, is_swept):
+    x, i = (placeholder((4096, 4096), numpy.dtype(code)) for code in ("f4", "i4"))
+    plan = ps.explain(lambda: np.take_along_axis(x, i % 4096, axis))
+    assert ("in_window" in "".join(plan.wgsl)) == is_swept
+
+
 def test_clipped_floats_keep_their_range_once_they_are_stored():
     names = arrays() | {"flush": lambda x: session.current().flush(x._value())}
     source = "at = v.clip(0, 510); flush(at); r = w[at.astype('i4') + 1]"

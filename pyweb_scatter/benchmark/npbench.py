@@ -20,6 +20,8 @@ _ARRAY_PROGRAMS = {
 }
 ARRAY_SIZES = {name: size for size, names in _ARRAY_PROGRAMS.items() for name in names.split()}
 """The other programs loop over rows or elements, and run at size S."""
+CHAOTIC = ("npbench_mandelbrot1", "npbench_mandelbrot2")
+"""These magnify one rounding. A desktop fuses multiplies and adds, so it cannot check them."""
 
 
 def read(folder: Path) -> dict[str, Source]:

@@ -54,7 +54,7 @@ class Workload:
     @property
     def sampled(self) -> bool:
         """Whether it is too large for NumPy under Pyodide, so that the desktop checks a sample."""
-        return self.group in DESKTOP_GROUPS
+        return self.group in DESKTOP_GROUPS and self.name not in npbench.CHAOTIC
 
     def make(self) -> Inputs:
         return self.maker(np.random.default_rng(2026), self.scale, self.spread)

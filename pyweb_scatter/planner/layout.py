@@ -45,8 +45,10 @@ class Layout:
     """If "linear" or "circular", the last coordinate is added to the index."""
 
     @cached_property
-    def shortest_axis(self) -> int:
-        return min((axis.size for axis in self.axes), default=0)
+    def safe_indices(self) -> int:
+        """Any index from 0 up to this is in range, with all of its window."""
+        overhang = self.dims[-1].extent - 1 if self.window == "linear" else 0
+        return min((axis.size for axis in self.axes), default=0) - max(overhang, 0)
 
     @cached_property
     def rows(self) -> int:

@@ -55,7 +55,7 @@ def scatter_rows(
 ) -> DeviceArray:
     """Every scatter comes here. It starts from the `old` values, or from none for a shape."""
     rows, strict, wraps = lookup
-    if strict and not rows.window and are_in_range(indices, rows.shortest_axis, wraps):
+    if strict and are_in_range(indices, rows.safe_indices, wraps and not rows.window):
         lookup = lookup_of(rows, False, wraps)
     task = task_of(lookup, reduction, "", deterministic or is_deterministic.get(), unique)
     if rows.rows >= tuning.current.kept_rows and (found := kept_grouping(task, indices, updates)):

@@ -90,14 +90,17 @@ def _map(build: Builder, shape: Shape, stores: Sequence[Store]) -> str:
     sizes = [
         store.value.form.dtype.itemsize for store in stores if store.buffer and not store.place
     ]
+    gathers = [x.place for x in terms.all if x.op == "load" and x.place and x.place.extras]
     lanes = 1
     if len(sizes) == len(stores) and not costly:
         # Rows go in wide units. An array that is one run does not, so that no length is special.
         run = longest_run(terms, range(len(shape)))
         lanes = unit_of(run, 16 // max(sizes)) if run < size else 1
+        singly = _randomness(stores, 1) if lanes > 1 and len(gathers) == 1 else None
+        if singly and build.sweeps(singly):
+            lanes = 1  # Each element is due in a sweep of its own.
     # An invocation stores whole words, so it takes several narrow elements in turn.
     pack = max(4 // (lanes * min(sizes, default=4)), 1)
-    gathers = [x.place for x in terms.all if x.op == "load" and x.place and x.place.extras]
     items = build.tuning.point_items if gathers and lanes == 1 else build.tuning.gather_items
     items = 1 if costly or pack > 1 else items
     random = _randomness(stores, lanes) if len(gathers) == 1 and pack == 1 else None
@@ -143,10 +146,18 @@ def _randomness(stores: Sequence[Store], lanes: int) -> Randomness | None:
         return None
     source, *positions = store.value.args
     rows = max((position.form.size for position in positions), default=0)
-    if rows * lanes != store.value.form.size:
+    if not positions or rows * lanes != store.value.form.size:
         return None
-    axes = [x.detail.size if x.op == "position" else source.form.size for x in positions]
-    reach = max(size * abs(step) for size, step in zip(axes, store.value.detail.steps, strict=True))
+    _, strides, steps = store.value.detail
+
+    def span(x: Expression, step: int) -> int:
+        """An axis ends where the next one out takes a step."""
+        outer = [abs(stride) for stride in (*strides, *steps) if abs(stride) > step]
+        return x.detail.size * step if x.op == "position" else min(outer, default=source.form.size)
+
+    # Positions that are broadcast, such as the numbers of rows, change seldom.
+    moves = zip(positions, map(abs, steps), strict=True)
+    reach = max(span(x, step) for x, step in moves if x.form.size == rows)
     unit = lanes * source.form.dtype.itemsize
     return Randomness(rows, source.form.size // lanes, unit, reach // lanes)
 
