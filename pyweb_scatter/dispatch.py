@@ -37,12 +37,12 @@ def cached(operator: Callable[_P, DeviceArray]) -> Callable[_P, DeviceArray]:
     @wraps(operator)
     def call(*args: _P.args, **options: _P.kwargs) -> DeviceArray:
         context, out, values = session.active, options.get("out"), (*args, *options.values())
-        if type(context) is not Context or context.watchers:
+        if type(context) is not Context or context.watchers:  # A profile, or a shared buffer.
             return operator(*args, **options)
         key = [operator, tuning.current, is_deterministic.get(), *options]
         if not (nodes := _describe(context, values, out, key)):
             return operator(*args, **options)
-        calls, signature = context.programs.calls, tuple(key)
+        calls, signature = context.programs.calls, (*key, *map(nodes.index, nodes))
         found = calls.get(signature)
         if found is None or found is _IRREGULAR:
             if len(calls) >= _MOST_CALLS:
@@ -51,7 +51,7 @@ def cached(operator: Callable[_P, DeviceArray]) -> Callable[_P, DeviceArray]:
             del nodes  # A node that is referred to is not written to in place.
             return operator(*args, **options)
         is_hit = found is not _SEEN_ONCE and found.fits(nodes)
-        if context.tape and (context.owed or out is not None or not is_hit):
+        if context.tape and not (is_hit and out is None and _can_overtake(context, nodes)):
             del nodes
             context.flush()
             return call(*args, **options)
@@ -69,29 +69,34 @@ def _describe(
 ) -> list[Node] | None:
     """Adds the arguments to `key`, and gives the arrays' nodes. None if one does not qualify."""
     nodes: list[Node] = []
+    node: Node | None
     for value in values:
-        if (kind := type(value)) is not DeviceArray:
-            if kind not in _OPTIONS:
+        if type(value) is not DeviceArray:
+            if type(value) not in _OPTIONS:
                 return None
-            key += kind, value
+            key += type(value), value
             continue
-        if (node := value._node) and value is not out:
-            layout = None
-        elif type(view := value._source) is View:
+        if type(view := value._source) is View:
             node = view.memory.node
-            layout = view.dtype, view.shape, view.strides, view.offset, view.writeable, value is out
-        else:
+            if not view.is_original:
+                key.append((view.dtype, view.shape, view.strides, view.offset, view.writeable))
+        elif not (node := value._node) or value is out:
             return None
-        buffer = node.buffer
-        is_stored = not buffer.is_shared if buffer else node.kind.op in _STORING and context.tape
-        if not is_stored or node.home is not context:
+        if node.home is not context or (node.facts and not _INERT_FACTS.issuperset(node.facts)):
             return None
-        if node.facts and not _INERT_FACTS.issuperset(node.facts):
-            return None
+        if not (buffer := node.buffer):
+            if not (node.kind.op in _STORING and context.tape):
+                return None
+        elif buffer.doubt and context.doubts.remain(buffer):
+            key.append("doubtful")
+        key += node.dtype, node.shape
         nodes.append(node)
-        is_doubtful = bool(buffer and buffer.doubt and context.doubts.remain(buffer))
-        key += node.dtype, node.shape, layout, nodes.index(node), is_doubtful
     return nodes
+
+
+def _can_overtake(context: Context, nodes: list[Node]) -> bool:
+    """Whether a call on `nodes` may run before the pending work. Failures keep their order."""
+    return not context.owed and all(node.buffer for node in nodes)
 
 
 class _Replay:
@@ -108,42 +113,43 @@ class _Replay:
         """Those that were known, and may have spared a check."""
         self._learnt = [(k, found) for k, found in enumerate(learnt) if found]
         """The facts that the call left, such as that an index array has been scattered by."""
-        ((_, self._slot, self._kind),) = self._compiled.results
+        ((_, slot, self._kind),) = self._compiled.results
+        self._may_fail = slot in self._compiled.doubtful
         self._shape, self._bounds = result.shape, result.bounds
 
     def fits(self, nodes: list[Node]) -> bool:
-        for node in nodes:
-            if not node.buffer:
-                return False
         for k, low, high in self._ranges:
             if not (found := nodes[k].bounds) or found[0] < low or found[1] > high:
                 return False
         return True
 
-    def run(self, context: Context, nodes: list[Node], out: Any) -> DeviceArray:
+    def run(self, context: Context, nodes: list[Any], out: Any) -> DeviceArray:
         """It empties `nodes`, so that it shows whether anything else needs the old `out`."""
-        backend, compiled, words = context.backend, self._compiled, self._words
-        buffers: list[Any] = [nodes[k].buffer for k in self._inputs]
-        doubt = context.doubts.inherited(buffers) if self._slot in compiled.doubtful else None
+        backend, compiled = context.backend, self._compiled
+        handles = [nodes[k].buffer.handle for k in self._inputs]
+        doubt = self._may_fail and context.doubts.inherited([node.buffer for node in nodes])
         for k, learnt in self._learnt:
             nodes[k].facts = (nodes[k].facts or {}) | learnt
         for number in self._sites:
-            words[number] = context.sites.here()
+            self._words[number] = context.sites.here()
         nodes.clear()
 
-        if out is None:
-            buffers.append(Buffer(backend, backend.new_handle()))
         result = Node(self._kind, self._shape, (), self._shape, context)
-        result.buffer, result.bounds = buffers[self._slot], self._bounds
-        if out is not None:
+        result.bounds = self._bounds
+        if out is None:
+            buffer, out = Buffer(backend, backend.new_handle()), DeviceArray(result)
+            handles.append(buffer.handle)
+        else:
             memory = out._source.memory
-            old, memory.node = ref(memory.node), result
+            buffer, old, memory.node = memory.node.buffer, ref(memory.node), result
             if still_needed := old():
                 context.move_to_copy(still_needed)
-        result.buffer.doubt = doubt or result.buffer.doubt
-        backend.run(compiled.handle, [buffer.handle for buffer in buffers], words, self._steps)
+        result.buffer = buffer
+        if doubt:
+            buffer.doubt = doubt
+        backend.run(compiled.handle, handles, self._words, self._steps)
         backend.send_if_due(compiled.is_large)
-        return DeviceArray(result) if out is None else out
+        return out  # type: ignore[no-any-return]
 
 
 def _capture(

@@ -124,3 +124,16 @@ async def test_an_index_array_that_returns_is_still_grouped():
         got = await ps.bincount(last, weights, length=3000).numpy()
     assert ps.info()["kept_bytes"] > before
     assert (got == np.bincount(ids, minlength=3000)).all()
+
+
+async def test_nothing_is_assumed_of_indices_that_javascript_can_change():
+    import js
+
+    x, i = ps.asarray(np.ones(4, np.float32)), ps.asarray([0, 3])
+    for _ in range(ROUNDS):
+        await ps.gather(x, i).numpy()
+    buffer = i.gpu_buffer
+    await ps.gather(x, i).numpy()
+    ps.gpu_device().queue.writeBuffer(buffer, 0, js.Int32Array.of(9))
+    with pytest.raises(IndexError, match="index 9"):
+        await ps.gather(x, i).numpy()
