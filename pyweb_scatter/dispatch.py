@@ -168,7 +168,8 @@ def _capture(
         return result, None
     (compiled, used, _), node = run, _node_under(result)
     inputs, slots = used[: compiled.program.inputs], list(compiled.program.results.values())
-    stores_only_result = [used[slot] for slot in slots] == [node.buffer and node.buffer.handle]
+    stored = [inputs[slot] for slot in slots if slot < len(inputs)] + used[len(inputs) :]
+    stores_only_result = stored == [node.buffer and node.buffer.handle]
     changes_only_out = compiled.overwritten == ([] if out is None else slots)
     if not (stores_only_result and changes_only_out and set(inputs) <= set(handles)):
         return result, None
