@@ -184,7 +184,8 @@ def _start(node: Node, quiet: bool) -> tuple[js_bridge.Read, NDArray[Any]]:
 
 def _download(source: Node, start: int, into: NDArray[Any], quiet: bool) -> js_bridge.Read:
     context = source.home
-    if not source.buffer or context.owed:  # Earlier calls meet a failure before this raises it.
+    # Earlier calls must meet a failure before this raises it, and so ends it.
+    if not source.buffer or source.buffer.doubt or context.owed:
         context.flush(source)
     assert source.buffer
     context.reads += 1

@@ -58,6 +58,19 @@ async def test_a_repeated_call_records_nothing_and_takes_its_own_arrays(name, ha
     assert is_replay
 
 
+async def test_a_call_of_several_steps_is_replayed():
+    x, i = np.arange(6, dtype=np.int32), np.array([5, 0, 1, 1, 3, 2], np.int32)
+    a, b = ps.asarray(x), ps.asarray(i)
+    for _ in range(ROUNDS):
+        ps.gather(a, b, out=(out := ps.asarray(x))[::-1])
+        assert (await out.numpy()).tolist() == x[i][::-1].tolist()
+        got = await ps.segment_reduce(a, await of_unknown_range(i), 6, reduction="max").numpy()
+        assert got.tolist() == [1, 3, 5, 4, 0, 0]
+        assert (await ps.gather(a, await of_unknown_range(i)).numpy()).tolist() == i.tolist()
+        got = await ps.scatter(a[::-1], b, a).numpy()
+        assert got.tolist() == reference.scatter(x[::-1], i, x).tolist()
+
+
 async def test_options_and_aliases_tell_calls_apart():
     x, i = np.arange(4, dtype=np.int32), np.array([3, 3, 0, 1], np.int32)
     a, b = ps.asarray(x), ps.asarray(i)

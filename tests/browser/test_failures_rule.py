@@ -165,6 +165,13 @@ async def test_more_failures_than_synchronize_remembers():
         assert await asyncio.gather(*waits) == [*range(2, 258), None]
 
 
+async def test_a_write_that_was_put_off_does_not_raise_a_failure_again():
+    failed, target = add(zeros(), 7), zeros()
+    session.current().flush()
+    add(target, 1, failed, out=target)
+    assert [await outcome(x.numpy()) for x in (failed, target)] == [7, [0, 0]]
+
+
 async def test_the_numbers_of_calls_wrap_around():
     async with own_device():
         queue = session.active.backend._bridge.queue
@@ -194,13 +201,18 @@ class Modelled:
         return self.spoiled or next(iter(self.refused), None)
 
 
+def inherited(*inputs):
+    return min((x.failure for x in inputs if x.failure), default=None)
+
+
 class Model:
     """Makes random calls, and says what each wait must give. A call's number is its bad index."""
 
     def __init__(self, seed):
         self.random = random.Random(seed)
         self.arrays = [self.new() for _ in range(4)]
-        self.destroyed = destroyed_array()
+        # While a shared buffer lives, work is flushed sooner and no call is replayed.
+        self.destroyed = destroyed_array() if seed % 2 else None
         self.call = 1
         self.unraised, self.rejected = [], set()
 
@@ -210,9 +222,8 @@ class Model:
 
     def index_and_failure(self, *inputs):
         """A call has one cause of failure at most: with two, either may be the one it reports."""
-        inherited = min((x.failure for x in inputs if x.failure), default=None)
-        if inherited or self.random.random() >= 0.25:
-            return 1, inherited
+        if (failure := inherited(*inputs)) or self.random.random() >= 0.25:
+            return 1, failure
         self.unraised.append(self.call)
         return self.call, self.call
 
@@ -258,6 +269,9 @@ class Model:
                 ps.gather(y.array, ps.asarray([0, index]), out=x.array)
                 self.change(x, y.values, failure)
                 x.spoiled = x.spoiled if failure else None
+            case 7 if self.destroyed is None:
+                if not (x.refused or y.refused):  # A sum may be put off until they are sound.
+                    self.replace(Modelled(x.array + y.array, x.values + y.values, inherited(x, y)))
             case 7 if not x.refused and self.random.random() < 0.5:
                 add(x.array, 1, self.destroyed, out=x.array)
                 self.change(x, None, self.reject())
@@ -269,11 +283,10 @@ class Model:
                 failure = x.failure
                 assert await outcome(x.array.numpy()) == (self.expect(failure) or x.values.tolist())
                 x.refused = ()
-                for other in self.arrays:
+                for k, other in enumerate(self.arrays):
                     if failure in self.rejected and failure in other.refused:
                         # If WebGPU rejected this array's own call too, it raises once more.
-                        await outcome(other.array.numpy())
-                        other.refused = ()
+                        self.arrays[k] = self.new()
                     other.refused = tuple(call for call in other.refused if call != failure)
             case 12:
                 await self.synchronize()
@@ -288,10 +301,11 @@ class Model:
 
 
 @pytest.mark.firefox
-@pytest.mark.parametrize("seed", range(3))
-async def test_random_programs_against_a_model(seed):
-    model = Model(seed)
-    for _ in range(250):
-        await model.step()
-    while await model.synchronize():
-        pass
+@pytest.mark.parametrize("first_seed", range(4))
+async def test_random_programs_against_a_model(first_seed, rounds):
+    for seed in range(first_seed, 8 * rounds, 4):
+        model = Model(seed)
+        for _ in range(250):
+            await model.step()
+        while await model.synchronize():
+            pass
