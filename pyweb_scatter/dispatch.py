@@ -44,10 +44,11 @@ def cached(operator: Callable[_P, DeviceArray]) -> Callable[_P, DeviceArray]:
             return operator(*args, **options)
         calls, signature = context.programs.calls, (*key, *map(nodes.index, nodes))
         found = calls.get(signature)
-        if found is None or found is _IRREGULAR:
+        if found is None:
             if len(calls) >= _MOST_CALLS:
                 calls.clear()
-            calls[signature] = found or _SEEN_ONCE
+            calls[signature] = _SEEN_ONCE
+        if found is None or found is _IRREGULAR:
             del nodes  # A node that is referred to is not written to in place.
             return operator(*args, **options)
         is_hit = found is not _SEEN_ONCE and found.fits(nodes)

@@ -123,14 +123,12 @@ def check_range(indices: NDArray[Any], layout: Layout, wraps: bool) -> None:
     """Raises IndexError if `indices` address anything outside `data`."""
     if not (indices.size and layout.rows) or layout.window == "circular":
         return
-    overhang = layout.dims[-1].extent - 1 if layout.window else 0
     if indices.dtype != object:
         # Read as unsigned, indices that are all in range and not negative take only one pass.
         unsigned = indices.view(indices.dtype.str.replace("i", "u"))
-        ceiling = min(np.iinfo(indices.dtype).max + 1, *(axis.size for axis in layout.axes))
-        if greatest(unsigned) + overhang < ceiling:
+        if greatest(unsigned) < min(np.iinfo(indices.dtype).max + 1, layout.safe_indices):
             return
-    columns = indices.reshape(-1, len(layout.axes)).T
+    columns, overhang = indices.reshape(-1, len(layout.axes)).T, layout.overhang
     for k, (column, (size, _)) in enumerate(zip(columns, layout.axes, strict=True)):
         ends = [int(column.max()) + overhang, int(column.min())]
         if overhang and ends[1] < 0:  # A window that starts from the end must not pass it.

@@ -44,11 +44,15 @@ class Layout:
     window: str = ""
     """If "linear" or "circular", the last coordinate is added to the index."""
 
+    @property
+    def overhang(self) -> int:
+        """How far a linear window reaches past its start."""
+        return max(self.dims[-1].extent - 1, 0) if self.window == "linear" else 0
+
     @cached_property
     def safe_indices(self) -> int:
         """Any index from 0 up to this is in range, with all of its window."""
-        overhang = self.dims[-1].extent - 1 if self.window == "linear" else 0
-        return min((axis.size for axis in self.axes), default=0) - max(overhang, 0)
+        return min((axis.size for axis in self.axes), default=0) - self.overhang
 
     @cached_property
     def rows(self) -> int:

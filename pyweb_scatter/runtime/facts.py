@@ -19,7 +19,10 @@ def recall(node: Node, question: Hashable) -> Any:
 def remember(node: Node, question: Hashable, answer: Any) -> None:
     owner, key = _place_of(node, question)
     if not (owner.buffer and owner.buffer.is_shared):
-        owner.facts = dict([*(owner.facts or {}).items(), (key, answer)][-_MOST_FACTS:])
+        known = owner.facts = owner.facts or {}
+        known[key] = answer
+        if len(known) > _MOST_FACTS:
+            del known[next(iter(known))]
 
 
 def _place_of(node: Node, question: Hashable) -> tuple[Node, Hashable]:

@@ -58,7 +58,7 @@ async def test_a_repeated_call_records_nothing_and_takes_its_own_arrays(name, ha
     assert is_replay
 
 
-async def test_a_call_of_several_steps_is_replayed():
+async def test_a_call_of_several_steps_is_right_each_time():
     x, i = np.arange(6, dtype=np.int32), np.array([5, 0, 1, 1, 3, 2], np.int32)
     a, b = ps.asarray(x), ps.asarray(i)
     for _ in range(ROUNDS):

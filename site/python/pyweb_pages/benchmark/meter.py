@@ -26,8 +26,7 @@ def compute(*results: Any) -> None:
     """Queues all that gives `results` their buffers. Left alone, some of it would never run."""
     nodes = [node_under(x) for x in results if type(x) is ps.DeviceArray]
     context = session.current()
-    if context.tape:
-        context.flush(finish=True)
+    context.flush(finish=True)
     for node in nodes:
         if not (node.buffer or node.words):
             context.flush(node)
